@@ -1,0 +1,94 @@
+cmake_minimum_required(VERSION 3.18)
+project(mlp LANGUAGES C)
+
+option(MLP_TESTS "Build the tests (needs cmocka and busted)" OFF)
+option(MLP_WERROR "Make warnings errors" OFF)
+set(MLP_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Without contraction, only the fused multiply-adds that the source spells out are fused.
+add_compile_options(-ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
+if(MLP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(MLP_SANITIZE)
+  add_compile_options(-fsanitize=${MLP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MLP_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo)
+pkg_check_modules(READLINE REQUIRED IMPORTED_TARGET readline>=8)
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+
+# A layer is a folder of src. It can include the headers of the layers that it links, and no others.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "kernel/table\\.c$")
+  add_library(mlp_${name} OBJECT ${sources})
+  target_include_directories(mlp_${name} PUBLIC include src/${name})
+  target_link_libraries(mlp_${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY libmlp_objects $<TARGET_OBJECTS:mlp_${name}>)
+endfunction()
+
+function(add_kernels isa vector_bytes)
+  foreach(bits 32 64)
+    set(table mlp_kernels_${isa}_${bits})
+    add_library(${table} OBJECT src/kernel/table.c)
+    target_link_libraries(${table} PRIVATE mlp_base)
+    target_compile_options(${table} PRIVATE ${ARGN})
+    target_compile_definitions(${table} PRIVATE KERNEL_TABLE=${table} REAL_BITS=${bits}
+      VECTOR_BYTES=${vector_bytes} ISA_HEADER="isa_${isa}.h")
+    set_property(GLOBAL APPEND PROPERTY libmlp_objects $<TARGET_OBJECTS:${table}>)
+  endforeach()
+endfunction()
+
+add_layer(base Threads::Threads)
+add_layer(kernel mlp_base)
+add_layer(core mlp_kernel)
+add_layer(io mlp_base PkgConfig::ZLIB)
+add_layer(plot mlp_base PkgConfig::PANGOCAIRO)
+
+add_kernels(portable 16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_kernels(avx2 32 -mavx2 -mfma)
+  add_kernels(avx512 64 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_kernels(neon 16)
+endif()
+
+get_property(libmlp_objects GLOBAL PROPERTY libmlp_objects)
+add_library(libmlp STATIC ${libmlp_objects})
+set_target_properties(libmlp PROPERTIES OUTPUT_NAME mlp)
+target_include_directories(libmlp PUBLIC include)
+target_link_libraries(libmlp PRIVATE m Threads::Threads PkgConfig::ZLIB PkgConfig::PANGOCAIRO)
+
+# The bindings see libmlp's public headers alone.
+file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS src/lua/mlp/*.lua)
+add_custom_command(OUTPUT lua_sources.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src/lua -DOUTPUT=lua_sources.c
+          -P ${PROJECT_SOURCE_DIR}/scripts/embed_lua.cmake
+  DEPENDS ${lua_sources} scripts/embed_lua.cmake VERBATIM)
+file(GLOB bind_sources CONFIGURE_DEPENDS src/bind/*.c)
+add_library(mlp_bind STATIC ${bind_sources} lua_sources.c)
+target_include_directories(mlp_bind PUBLIC src/bind)
+target_link_libraries(mlp_bind PUBLIC libmlp PkgConfig::LUA)
+
+file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
+add_executable(mlp ${shell_sources})
+target_link_libraries(mlp PRIVATE mlp_bind PkgConfig::READLINE)
+
+if(MLP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+/* The functions that a net is made of. Each `..._names` list is indexed by its enumeration and
+ * ends in NULL. */
+#ifndef MLP_FUNCTIONS_H
+#define MLP_FUNCTIONS_H
+
+#include <stdbool.h>
+
+typedef enum { MLP_FLOAT64, MLP_FLOAT32 } mlp_dtype;
+
+typedef enum {
+    MLP_SIGMOID,
+    MLP_TANH,
+    MLP_RELU,
+    MLP_LEAKY_RELU,
+    MLP_ELU,
+    MLP_GELU,
+    MLP_SILU,
+    MLP_SOFTPLUS,
+    MLP_LINEAR,
+    MLP_SOFTMAX, /* output layer only */
+} mlp_activation;
+
+typedef enum { MLP_MSE, MLP_HALF_SSE, MLP_MAE, MLP_HUBER, MLP_CROSS_ENTROPY } mlp_loss;
+
+typedef enum { MLP_SGD, MLP_ADAM, MLP_ADAMW, MLP_RMSPROP, MLP_ADAGRAD, MLP_RPROP } mlp_optimizer;
+
+/* MLP_AUTO is He for a layer of the ReLU family and the output layer after one, else Xavier. */
+typedef enum { MLP_AUTO, MLP_XAVIER, MLP_HE, MLP_NORMAL, MLP_ZEROS, MLP_UNIFORM01 } mlp_init;
+
+extern const char *const mlp_dtype_names[];
+extern const char *const mlp_activation_names[];
+extern const char *const mlp_loss_names[];
+extern const char *const mlp_optimizer_names[];
+extern const char *const mlp_init_names[];
+
+/* As in torch.optim. An optimizer ignores the settings that it does not have. */
+typedef struct {
+    mlp_optimizer kind;
+    double lr;
+    double momentum; /* sgd, rmsprop */
+    bool nesterov;   /* sgd */
+    double betas[2]; /* adam, adamw */
+    double alpha;    /* rmsprop */
+    double eps;
+    double weight_decay; /* never applied to biases */
+} mlp_optimizer_config;
+
+#endif

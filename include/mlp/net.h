@@ -1,0 +1,67 @@
+/* A multilayer perceptron. Layer l, counted from 1, computes z = a·W + b and then a = f(z). */
+#ifndef MLP_NET_H
+#define MLP_NET_H
+
+#include "mlp/data.h"
+
+#define MLP_MAX_LAYERS 10000
+#define MLP_MAX_PARAMETERS 500000000
+
+typedef struct mlp_net mlp_net;
+
+typedef struct {
+    size_t units;
+    mlp_activation activation;
+    bool frozen_weights, frozen_bias;
+} mlp_layer_config;
+
+typedef struct {
+    size_t inputs;
+    size_t depth;
+    const mlp_layer_config *layers; /* `depth` of them; the net makes its own copy */
+    mlp_loss loss;
+    mlp_optimizer_config optimizer;
+    double clip;    /* the largest global gradient norm, or 0 for any */
+    double dropout; /* in the hidden layers */
+    bool no_bias;
+    mlp_init init;
+    mlp_dtype dtype;
+    int64_t seed;
+} mlp_net_config;
+
+/* PyTorch's defaults, and a rate of 0.1 for sgd. */
+mlp_optimizer_config mlp_optimizer_defaults(mlp_optimizer kind);
+
+mlp_net *mlp_net_new(const mlp_net_config *config, mlp_error *error);
+mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error);
+void mlp_net_free(mlp_net *net);
+
+/* As given to mlp_net_new; the rate may have changed since. */
+const mlp_net_config *mlp_net_configuration(const mlp_net *net);
+size_t mlp_net_parameter_count(const mlp_net *net);
+uint64_t mlp_net_iteration(const mlp_net *net);
+double mlp_net_lr(const mlp_net *net);
+bool mlp_net_set_lr(mlp_net *net, double lr, mlp_error *error);
+
+/* What the net has kept from the data set that it was first trained on, or NULL. */
+const mlp_schema *mlp_net_schema(const mlp_net *net);
+
+/* An iteration is 2·depth + 2 phases: forward through each layer, the loss, backward through
+ * each layer, and the update. These three run them by hand, and must come in this order. */
+bool mlp_net_forward(mlp_net *net, mlp_matrix x, mlp_error *error);
+bool mlp_net_backward(mlp_net *net, mlp_matrix y, mlp_error *error);
+bool mlp_net_update(mlp_net *net, mlp_error *error);
+
+/* One iteration on all the rows. */
+bool mlp_net_step(mlp_net *net, const mlp_data *data, mlp_error *error);
+
+typedef enum { MLP_FORWARD, MLP_FIND_LOSS, MLP_BACKWARD, MLP_UPDATE } mlp_phase_kind;
+extern const char *const mlp_phase_names[];
+
+typedef struct {
+    uint64_t iteration; /* from 1 */
+    mlp_phase_kind kind;
+    size_t layer; /* 0 for the loss and the update */
+} mlp_phase;
+
+#endif

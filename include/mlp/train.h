@@ -1,0 +1,83 @@
+/* Training. The trainer calls nothing back: mlp_trainer_run returns at each event, and the
+ * caller, who may then do anything to the net but free it, calls again. */
+#ifndef MLP_TRAIN_H
+#define MLP_TRAIN_H
+
+#include "mlp/net.h"
+
+typedef struct {
+    size_t rows; /* in each batch but an epoch's last */
+    bool shuffle;
+} mlp_batching;
+
+typedef enum {
+    MLP_EVENT_DONE = 0,
+    MLP_EVENT_EPOCH_START = 1,
+    MLP_EVENT_STEP = 2,
+    MLP_EVENT_EPOCH_END = 4,
+    MLP_EVENT_TICK = 8, /* about ten times a second */
+} mlp_event;
+
+typedef struct {
+    double label, weight;
+} mlp_class_weight;
+
+typedef struct {
+    uint64_t epochs;
+    mlp_batching batching;
+    const mlp_data *validation; /* or NULL */
+    double validation_fraction; /* or 0; drawn with the net's seed */
+    uint64_t patience;          /* or 0 */
+    bool has_target_loss;
+    double target_loss;
+    bool cosine;
+    bool restores_lr; /* for a caller that sets the rate at each MLP_EVENT_EPOCH_START */
+    bool balances_classes;
+    /* Classes that are not named weigh 1. The labels 1..classes, where those are not the
+     * data's labels, stand for the classes in order. */
+    const mlp_class_weight *class_weights;
+    size_t class_weight_count;
+    unsigned events; /* those to return at, or-ed together */
+} mlp_train_options;
+
+typedef enum { MLP_STOP_EPOCHS, MLP_STOP_PATIENCE, MLP_STOP_TARGET, MLP_STOP_CALLBACK } mlp_stop;
+extern const char *const mlp_stop_names[];
+
+typedef struct {
+    size_t epochs;
+    double *loss, *val_loss; /* one per epoch; val_loss is NULL without validation */
+    size_t best_epoch;       /* from 1 */
+    mlp_stop stopped;
+    double seconds;
+
+    /* The run so far. */
+    uint64_t epoch;    /* the one under way, from 1 */
+    double epoch_done; /* 0 to 1 */
+    double epoch_loss; /* the mean so far */
+    double step_loss;
+    size_t batches; /* in an epoch */
+} mlp_history;
+
+typedef struct mlp_trainer mlp_trainer;
+
+/* The net and the cells behind the data must outlive the trainer. */
+mlp_trainer *mlp_trainer_new(mlp_net *net, const mlp_data *data, const mlp_train_options *options,
+                             mlp_error *error);
+void mlp_trainer_free(mlp_trainer *trainer);
+
+/* After MLP_EVENT_DONE or a failure the trainer is finished. */
+bool mlp_trainer_run(mlp_trainer *trainer, mlp_event *event, mlp_error *error);
+
+/* Makes the next run record the epoch as far as it has come, and end. */
+void mlp_trainer_stop(mlp_trainer *trainer);
+
+/* Restores the best epoch under patience, and the rate under a schedule. Only a caller that
+ * abandons a run needs it. */
+void mlp_trainer_finish(mlp_trainer *trainer);
+
+const mlp_history *mlp_trainer_history(const mlp_trainer *trainer);
+
+/* The validation rows, or the training rows if there are none. */
+const mlp_data *mlp_trainer_scored_rows(const mlp_trainer *trainer);
+
+#endif

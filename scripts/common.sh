@@ -1,0 +1,75 @@
+# Sourced by the scripts beside it, after they set $root. Everything here writes to stderr and
+# leaves stdin alone, because both belong to the mlp that starts afterwards.
+
+BUILD_PACKAGES="build-essential cmake pkg-config liblua5.4-dev libreadline-dev zlib1g-dev
+  libcairo2-dev libpango1.0-dev"
+TEST_PACKAGES="libcmocka-dev lua-busted locales"
+
+has_command() {
+  command -v "$1" >/dev/null 2>&1
+}
+
+has_library() {
+  has_command pkg-config && pkg-config --exists "$1"
+}
+
+# Looks for what the Debian package provides, so that a copy from elsewhere counts too.
+is_present() {
+  case $1 in
+    build-essential) has_command cc && has_command make ;;
+    liblua5.4-dev) has_library lua5.4 || has_library lua-5.4 || has_library 'lua >= 5.4' ;;
+    libreadline-dev) has_library 'readline >= 8' ;;
+    zlib1g-dev) has_library zlib ;;
+    libcairo2-dev) has_library cairo ;;
+    libpango1.0-dev) has_library pangocairo ;;
+    libcmocka-dev) has_library cmocka ;;
+    lua-busted) has_command busted ;;
+    lua-check) has_command luacheck ;;
+    locales) [ -e /usr/share/i18n/locales/de_DE ] ;;
+    cmake | pkg-config | clang-format | clang-tidy | shellcheck) has_command "$1" ;;
+    *) dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed' ;;
+  esac
+}
+
+install_missing() {
+  missing=
+  # shellcheck disable=SC2048 # each argument is a list of names
+  for package in $*; do
+    is_present "$package" || missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+  if ! has_command apt-get; then
+    echo "mlp needs these packages (Debian's names); install your system's and try again:$missing" >&2
+    exit 1
+  fi
+  as_root=
+  if [ "$(id -u)" != 0 ]; then
+    as_root=sudo
+    if ! has_command sudo; then
+      echo "mlp needs more packages; as root, run: apt-get install$missing" >&2
+      exit 1
+    fi
+  fi
+  echo "installing${as_root:+ with sudo}:$missing" >&2
+  $as_root apt-get update -qq </dev/null >&2 || echo "going on with the old package lists" >&2
+  # shellcheck disable=SC2086 # a list of names
+  $as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends $missing </dev/null >&2
+}
+
+cores() {
+  getconf _NPROCESSORS_ONLN
+}
+
+# build FOLDER TARGET [CMAKE OPTION...] shows the compiler's output only if it fails.
+build() {
+  folder=$1 target=$2
+  shift 2
+  echo "building in $folder" >&2
+  mkdir -p "$folder"
+  if ! { cmake -S "${root:?}" -B "$folder" "$@" &&
+    cmake --build "$folder" --target "$target" --parallel "$(cores)"; } </dev/null >"$folder/log" 2>&1; then
+    cat "$folder/log" >&2
+    exit 1
+  fi
+}

@@ -1,0 +1,19 @@
+#ifndef MLP_FAIL_H
+#define MLP_FAIL_H
+
+#include "mlp/error.h"
+
+#include <stdbool.h>
+
+void mlp_describe_failure(mlp_error *error, mlp_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Fills the error and is false, for `return MLP_FAIL(...)`. A macro, so that compilers and
+ * analysers see the value. */
+#define MLP_FAIL(error, status, ...) (mlp_describe_failure(error, status, __VA_ARGS__), false)
+#define MLP_REFUSE(error, ...) MLP_FAIL(error, MLP_INVALID, __VA_ARGS__)
+
+/* False, with MLP_INTERRUPTED, once the interrupt flag is up. Long loops poll it. */
+bool mlp_keep_going(mlp_error *error);
+
+#endif

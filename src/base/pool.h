@@ -1,0 +1,15 @@
+#ifndef MLP_POOL_H
+#define MLP_POOL_H
+
+#include <stddef.h>
+
+typedef void mlp_task(void *context, size_t index);
+
+/* Runs task(context, 0) ... task(context, count - 1), in any order, on up to mlp_threads()
+ * threads including the caller's, and returns when all are done. */
+void mlp_parallel(mlp_task *task, void *context, size_t count);
+
+/* The cores that the affinity mask and the cgroup's quota leave to this process. */
+size_t mlp_usable_cores(void);
+
+#endif

@@ -1,0 +1,85 @@
+/* What the bindings share. They fill the private module mlp.core, on which the Lua code in
+ * src/lua builds the public API. A Lua error jumps past free(), so a binding checks its
+ * arguments, makes the userdata that will own the result, and only then calls the core. */
+#ifndef MLP_BIND_H
+#define MLP_BIND_H
+
+#include "mlp/net.h"
+#include "mlp/train.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#define BIND_MATRIX "mlp.matrix"
+#define BIND_NET "mlp.net"
+#define BIND_DATA "mlp.data"
+#define BIND_DEBUGGER "mlp.debugger"
+#define BIND_PRIVATE "mlp.private" /* owners that Lua code never sees */
+
+/* The embedded modules' chunk names start with this. */
+#define BIND_SOURCE_PREFIX "=[mlp]"
+
+/* Raises an error at the user's line, however deep in mlp's own code. Formats as lua_pushfstring. */
+_Noreturn void bind_raise(lua_State *L, const char *format, ...);
+
+/* After a call into the core: raises its error, or tells the collector what it allocated. */
+void bind_check(lua_State *L, bool ok, const mlp_error *error);
+
+/* A userdata that frees a C object. `object` is NULL before it is made and after it is freed. */
+typedef struct {
+    void *object;
+    void (*destroy)(void *object);
+} bind_owner;
+
+bind_owner *bind_new_owner(lua_State *L, const char *type, void (*destroy)(void *), int anchors);
+void *bind_owned(lua_State *L, int index, const char *type);
+int bind_release(lua_State *L);
+
+/* Makes the type's metatable, and lists it in core.metatables. The core table is on top. */
+void bind_new_type(lua_State *L, const char *type, const luaL_Reg *metamethods);
+
+/* Fields of an options table. An absent one gives `fallback`, or false. */
+double bind_get_number(lua_State *L, int table, const char *key, double fallback);
+lua_Integer bind_get_integer(lua_State *L, int table, const char *key, lua_Integer fallback);
+bool bind_get_boolean(lua_State *L, int table, const char *key);
+int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[], int fallback);
+/* Lives as long as the table holds it. */
+const char *bind_get_string(lua_State *L, int table, const char *key, const char *fallback);
+
+/* Fields of the table on top. */
+void bind_set_number(lua_State *L, const char *key, double value);
+void bind_set_integer(lua_State *L, const char *key, size_t value);
+void bind_set_boolean(lua_State *L, const char *key, bool value);
+void bind_set_string(lua_State *L, const char *key, const char *value);
+
+void bind_push_numbers(lua_State *L, const double *values, size_t count);
+/* Like bind_push_numbers, but whole numbers are Lua integers, which print without ".0". */
+void bind_push_labels(lua_State *L, const double *values, size_t count);
+
+/* Pushes a matrix whose values are not yet set. They live in the userdata, where the collector
+ * sees their size. */
+mlp_matrix bind_new_matrix(lua_State *L, size_t rows, size_t cols);
+
+/* The matrix at `index`; a table or a number there is first replaced with one. A flat list is a
+ * row, or a column if `flat_is_column`. `name` is for messages. */
+mlp_matrix bind_matrix(lua_State *L, int index, const char *name, bool flat_is_column);
+
+/* The data set at `index`, or the matrices x and y at `index` and the next. y may be nil. */
+mlp_data bind_rows(lua_State *L, const mlp_net *net, int index);
+mlp_matrix bind_inputs(lua_State *L, const mlp_net *net, int index);
+mlp_matrix bind_targets(lua_State *L, const mlp_net *net, int index);
+
+mlp_batching bind_batching(lua_State *L, int options);
+void bind_push_evaluation(lua_State *L, const mlp_net *net, const mlp_data *data);
+
+/* Each adds its functions to the core table on top. */
+void bind_open_matrix(lua_State *L);
+void bind_open_net(lua_State *L);
+void bind_open_predict(lua_State *L);
+void bind_open_train(lua_State *L);
+void bind_open_debugger(lua_State *L);
+void bind_open_data(lua_State *L);
+void bind_open_plot(lua_State *L);
+void bind_open_runtime(lua_State *L);
+
+#endif

@@ -1,0 +1,139 @@
+/* The process around the nets: settings, seeds, the terminal, and support for the registry. */
+#include "mlp/runtime.h"
+#include "bind.h"
+#include "mlp/quantity.h"
+#include "module.h"
+
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool set_threads(const char *source, const char *text, mlp_error *error) {
+    char *rest;
+    long count = strtol(text, &rest, 10);
+    if (*rest == '\0' && count >= 1 && count <= MLP_MAX_THREADS) {
+        mlp_set_threads((size_t)count);
+        return true;
+    }
+    error->status = MLP_INVALID;
+    snprintf(error->message, sizeof error->message, "%s takes a number from 1 to %d, not '%.40s'",
+             source, MLP_MAX_THREADS, text);
+    return false;
+}
+
+bool bind_configure(const char *threads, mlp_error *error) {
+    const char *isa = setting("MLP_ISA"), *preferred = setting("MLP_THREADS");
+    if (isa && !mlp_set_isa(isa, error))
+        return false;
+    if (threads)
+        return set_threads("--threads", threads, error);
+    return !preferred || set_threads("MLP_THREADS", preferred, error);
+}
+
+static int info(lua_State *L) {
+    lua_createtable(L, 0, 3);
+    bind_set_string(L, "version", MLP_VERSION);
+    bind_set_string(L, "isa", mlp_isa());
+    bind_set_integer(L, "threads", mlp_threads());
+    return 1;
+}
+
+static int read_clock(lua_State *L) {
+    lua_pushnumber(L, mlp_clock());
+    return 1;
+}
+
+static int fresh_seed(lua_State *L) {
+    lua_pushinteger(L, mlp_fresh_seed());
+    return 1;
+}
+
+static int repeat_seeds(lua_State *L) {
+    mlp_repeat_seeds(luaL_checkinteger(L, 1));
+    return 0;
+}
+
+/* What "stdout" or "stderr" can show. */
+static int terminal(lua_State *L) {
+    int file = STDOUT_FILENO + luaL_checkoption(L, 1, NULL, (const char *[]){"stdout", "stderr", NULL});
+    const char *kind = setting("TERM");
+    bool is_terminal = isatty(file), moves_cursor = is_terminal && kind && strcmp(kind, "dumb") != 0;
+    struct winsize size = {0};
+    ioctl(file, TIOCGWINSZ, &size);
+    lua_createtable(L, 0, 5);
+    bind_set_integer(L, "columns", size.ws_col ? size.ws_col : 80);
+    bind_set_integer(L, "rows", size.ws_row ? size.ws_row : 24);
+    bind_set_boolean(L, "moves_cursor", moves_cursor);
+    bind_set_boolean(L, "colour", moves_cursor && !setting("NO_COLOR"));
+    bind_set_boolean(L, "unicode", is_terminal && strcmp(nl_langinfo(CODESET), "UTF-8") == 0);
+    return 1;
+}
+
+static bool shows_progress;
+
+void bind_clear_progress(void) {
+    if (shows_progress)
+        fputs("\r\033[K", stderr);
+    shows_progress = false;
+}
+
+/* Replaces the progress line, or without text erases it. */
+static int progress(lua_State *L) {
+    if (lua_isnoneornil(L, 1)) {
+        bind_clear_progress();
+    } else {
+        fprintf(stderr, "\r%s\033[K", luaL_checkstring(L, 1));
+        shows_progress = true;
+    }
+    return 0;
+}
+
+static int fail(lua_State *L) {
+    bind_raise(L, "%s", luaL_checkstring(L, 1));
+}
+
+static int call_upvalue(lua_State *L) {
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+/* Wraps a Lua function in a C one. A tail call to that leaves the caller on the stack, so an
+ * error can still name the user's line. */
+static int keep_caller(lua_State *L) {
+    lua_settop(L, 1);
+    lua_pushcclosure(L, call_upvalue, 1);
+    return 1;
+}
+
+static void set_names(lua_State *L, const char *key, const char *const names[]) {
+    lua_newtable(L);
+    for (int i = 0; names[i]; i++) {
+        lua_pushstring(L, names[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, key);
+}
+
+void bind_open_runtime(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"info", info}, {"clock", read_clock}, {"fresh_seed", fresh_seed},
+        {"repeat_seeds", repeat_seeds}, {"terminal", terminal}, {"progress", progress},
+        {"fail", fail}, {"keep_caller", keep_caller}, {NULL, NULL},
+    };
+    luaL_setfuncs(L, FUNCTIONS, 0);
+    set_names(L, "activations", mlp_activation_names);
+    set_names(L, "loss_names", mlp_loss_names);
+    set_names(L, "optimizers", mlp_optimizer_names);
+    set_names(L, "inits", mlp_init_names);
+    set_names(L, "dtypes", mlp_dtype_names);
+    set_names(L, "quantities", mlp_quantity_names);
+}

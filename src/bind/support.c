@@ -1,0 +1,145 @@
+#include "bind.h"
+#include "mlp/runtime.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void push_user_position(lua_State *L) {
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(L, level, &frame); level++) {
+        lua_getinfo(L, "Sl", &frame);
+        if (frame.currentline > 0 &&
+            strncmp(frame.source, BIND_SOURCE_PREFIX, strlen(BIND_SOURCE_PREFIX)) != 0) {
+            lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
+            return;
+        }
+    }
+    lua_pushliteral(L, "");
+}
+
+_Noreturn void bind_raise(lua_State *L, const char *format, ...) {
+    luaL_checkstack(L, 4, NULL);
+    push_user_position(L);
+    va_list arguments;
+    va_start(arguments, format);
+    lua_pushvfstring(L, format, arguments);
+    va_end(arguments);
+    lua_concat(L, 2);
+    lua_error(L);
+    abort(); /* lua_error does not return */
+}
+
+/* Without a step for each allocation, thousands of dropped nets would be alive at once. */
+void bind_check(lua_State *L, bool ok, const mlp_error *error) {
+    static _Thread_local size_t reported;
+    if (!ok)
+        bind_raise(L, "%s", error->message);
+    size_t kilobytes = (mlp_bytes_allocated() - reported) / 1024;
+    if (kilobytes >= 256 && lua_gc(L, LUA_GCISRUNNING) == 1) {
+        reported += kilobytes * 1024;
+        lua_gc(L, LUA_GCSTEP, kilobytes < INT_MAX ? (int)kilobytes : INT_MAX);
+    }
+}
+
+bind_owner *bind_new_owner(lua_State *L, const char *type, void (*destroy)(void *), int anchors) {
+    bind_owner *owner = lua_newuserdatauv(L, sizeof *owner, anchors);
+    *owner = (bind_owner){NULL, destroy};
+    luaL_setmetatable(L, type);
+    return owner;
+}
+
+void *bind_owned(lua_State *L, int index, const char *type) {
+    bind_owner *owner = luaL_checkudata(L, index, type);
+    if (!owner->object)
+        bind_raise(L, "this object has been collected; do not keep one from inside __gc");
+    return owner->object;
+}
+
+int bind_release(lua_State *L) {
+    bind_owner *owner = lua_touserdata(L, 1);
+    if (owner->object)
+        owner->destroy(owner->object);
+    owner->object = NULL;
+    return 0;
+}
+
+void bind_new_type(lua_State *L, const char *type, const luaL_Reg *metamethods) {
+    luaL_getsubtable(L, -1, "metatables");
+    luaL_newmetatable(L, type);
+    luaL_setfuncs(L, metamethods, 0);
+    bind_set_string(L, "__metatable", type);
+    lua_setfield(L, -2, type);
+    lua_pop(L, 1);
+}
+
+double bind_get_number(lua_State *L, int table, const char *key, double fallback) {
+    double value = lua_getfield(L, table, key) == LUA_TNIL ? fallback : lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+lua_Integer bind_get_integer(lua_State *L, int table, const char *key, lua_Integer fallback) {
+    lua_Integer value = lua_getfield(L, table, key) == LUA_TNIL ? fallback : lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+bool bind_get_boolean(lua_State *L, int table, const char *key) {
+    lua_getfield(L, table, key);
+    bool value = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[], int fallback) {
+    int value = lua_getfield(L, table, key) == LUA_TNIL ? fallback : luaL_checkoption(L, -1, NULL, names);
+    lua_pop(L, 1);
+    return value;
+}
+
+const char *bind_get_string(lua_State *L, int table, const char *key, const char *fallback) {
+    const char *value = lua_getfield(L, table, key) == LUA_TSTRING ? lua_tostring(L, -1) : fallback;
+    lua_pop(L, 1);
+    return value;
+}
+
+void bind_set_number(lua_State *L, const char *key, double value) {
+    lua_pushnumber(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_set_integer(lua_State *L, const char *key, size_t value) {
+    lua_pushinteger(L, (lua_Integer)value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_set_boolean(lua_State *L, const char *key, bool value) {
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void bind_set_string(lua_State *L, const char *key, const char *value) {
+    lua_pushstring(L, value);
+    lua_setfield(L, -2, key);
+}
+
+static void push_list(lua_State *L, const double *values, size_t count, bool as_labels) {
+    lua_createtable(L, count < INT_MAX ? (int)count : 0, 0);
+    for (size_t i = 0; i < count; i++) {
+        if (as_labels && fabs(values[i]) < 0x1p53 && values[i] == floor(values[i]))
+            lua_pushinteger(L, (lua_Integer)values[i]);
+        else
+            lua_pushnumber(L, values[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+void bind_push_numbers(lua_State *L, const double *values, size_t count) {
+    push_list(L, values, count, false);
+}
+
+void bind_push_labels(lua_State *L, const double *values, size_t count) {
+    push_list(L, values, count, true);
+}

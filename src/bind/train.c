@@ -1,0 +1,147 @@
+/* core.train(net, x, y, validation x, validation y, options). The loop is here and not in Lua,
+ * because an interrupt stops all Lua code and the trainer must still be finished. */
+#include "bind.h"
+#include "module.h"
+
+enum { NET = 1, X, Y, VALIDATION_X, VALIDATION_Y, OPTIONS };
+
+/* The option that holds each event's function. */
+static const char *const HANDLERS[] = {
+    [MLP_EVENT_EPOCH_START] = "on_epoch_start",
+    [MLP_EVENT_STEP] = "on_step",
+    [MLP_EVENT_EPOCH_END] = "on_epoch",
+    [MLP_EVENT_TICK] = "on_tick",
+};
+
+static void free_trainer(void *trainer) {
+    mlp_trainer_free(trainer);
+}
+
+mlp_batching bind_batching(lua_State *L, int options) {
+    return (mlp_batching){(size_t)bind_get_integer(L, options, "batch", 0),
+                          bind_get_boolean(L, options, "shuffle")};
+}
+
+static bool has_option(lua_State *L, const char *key) {
+    bool is_there = lua_getfield(L, OPTIONS, key) != LUA_TNIL;
+    lua_pop(L, 1);
+    return is_there;
+}
+
+/* `class_weights` is a matrix with a label and its weight in each row. It stays on the stack. */
+static void read_class_weights(lua_State *L, mlp_train_options *options) {
+    if (lua_getfield(L, OPTIONS, "class_weights") == LUA_TNIL)
+        return;
+    mlp_matrix pairs = bind_matrix(L, -1, "class_weight", false);
+    options->class_weight_count = pairs.rows * pairs.cols / 2;
+    mlp_class_weight *weights = lua_newuserdatauv(L, options->class_weight_count * sizeof *weights, 0);
+    for (size_t i = 0; i < options->class_weight_count; i++)
+        weights[i] = (mlp_class_weight){pairs.values[2 * i], pairs.values[2 * i + 1]};
+    options->class_weights = weights;
+}
+
+static mlp_train_options read_options(lua_State *L) {
+    mlp_train_options options = {
+        .epochs = (uint64_t)bind_get_integer(L, OPTIONS, "epochs", 0),
+        .batching = bind_batching(L, OPTIONS),
+        .validation_fraction = bind_get_number(L, OPTIONS, "validation_fraction", 0),
+        .patience = (uint64_t)bind_get_integer(L, OPTIONS, "patience", 0),
+        .has_target_loss = has_option(L, "target_loss"),
+        .target_loss = bind_get_number(L, OPTIONS, "target_loss", 0),
+        .cosine = bind_get_boolean(L, OPTIONS, "cosine"),
+        .restores_lr = has_option(L, HANDLERS[MLP_EVENT_EPOCH_START]),
+        .balances_classes = bind_get_boolean(L, OPTIONS, "balanced"),
+    };
+    for (unsigned event = MLP_EVENT_EPOCH_START; event <= MLP_EVENT_TICK; event *= 2)
+        options.events |= has_option(L, HANDLERS[event]) ? event : 0;
+    read_class_weights(L, &options);
+    return options;
+}
+
+/* Given the history, the event, the iteration and a handler, returns handler(info, epochs done). */
+static int call_handler(lua_State *L) {
+    const mlp_history *history = lua_touserdata(L, 1);
+    lua_Integer event = lua_tointeger(L, 2);
+    lua_createtable(L, 0, 4);
+    bind_set_integer(L, "epoch", history->epoch);
+    bind_set_integer(L, "iteration", (size_t)lua_tointeger(L, 3));
+    bind_set_number(L, "loss", event == MLP_EVENT_STEP ? history->step_loss : history->epoch_loss);
+    if (history->val_loss)
+        bind_set_number(L, "val_loss", history->val_loss[history->epochs - 1]);
+    lua_pushnumber(L, (double)history->epoch - 1 + history->epoch_done);
+    lua_call(L, 2, 1);
+    return 1;
+}
+
+/* False if the handler failed; its error is then on top. */
+static bool handle(lua_State *L, mlp_trainer *trainer, const mlp_net *net, mlp_event event) {
+    lua_pushcfunction(L, call_handler);
+    lua_pushlightuserdata(L, (void *)mlp_trainer_history(trainer));
+    lua_pushinteger(L, event);
+    lua_pushinteger(L, (lua_Integer)mlp_net_iteration(net));
+    lua_getfield(L, OPTIONS, HANDLERS[event]);
+    if (lua_pcall(L, 4, 1, 0) != LUA_OK)
+        return false;
+    if (lua_isboolean(L, -1) && !lua_toboolean(L, -1))
+        mlp_trainer_stop(trainer);
+    lua_pop(L, 1);
+    return true;
+}
+
+static void run(lua_State *L, mlp_trainer *trainer) {
+    for (;;) {
+        const mlp_net *net = bind_owned(L, NET, BIND_NET);
+        mlp_event event = MLP_EVENT_DONE;
+        mlp_error error;
+        bool ok = mlp_trainer_run(trainer, &event, &error);
+        if (event == MLP_EVENT_DONE) {
+            bind_clear_progress();
+            bind_check(L, ok, &error);
+            return;
+        }
+        if (!handle(L, trainer, net, event)) {
+            bind_clear_progress();
+            bind_owned(L, NET, BIND_NET);
+            mlp_trainer_finish(trainer);
+            lua_error(L);
+        }
+    }
+}
+
+static void push_history(lua_State *L, const mlp_history *history) {
+    lua_newtable(L);
+    bind_push_numbers(L, history->loss, history->epochs);
+    lua_setfield(L, -2, "loss");
+    bind_push_numbers(L, history->val_loss, history->val_loss ? history->epochs : 0);
+    lua_setfield(L, -2, "val_loss");
+    bind_set_integer(L, "best_epoch", history->best_epoch);
+    bind_set_string(L, "stopped", mlp_stop_names[history->stopped]);
+    bind_set_number(L, "seconds", history->seconds);
+    bind_set_integer(L, "batches", history->batches);
+}
+
+/* Returns the history and, unless `quiet`, an evaluation. */
+static int train(lua_State *L) {
+    mlp_net *net = bind_owned(L, NET, BIND_NET);
+    mlp_data data = bind_rows(L, net, X), validation;
+    mlp_train_options options = read_options(L);
+    if (!lua_isnil(L, VALIDATION_X)) {
+        validation = bind_rows(L, net, VALIDATION_X);
+        options.validation = &validation;
+    }
+    bind_owner *owner = bind_new_owner(L, BIND_PRIVATE, free_trainer, 0);
+    lua_toclose(L, -1);
+    mlp_error error;
+    mlp_trainer *trainer = owner->object = mlp_trainer_new(net, &data, &options, &error);
+    bind_check(L, trainer != NULL, &error);
+    run(L, trainer);
+    push_history(L, mlp_trainer_history(trainer));
+    if (bind_get_boolean(L, OPTIONS, "quiet"))
+        return 1;
+    bind_push_evaluation(L, net, mlp_trainer_scored_rows(trainer));
+    return 2;
+}
+
+void bind_open_train(lua_State *L) {
+    luaL_setfuncs(L, (luaL_Reg[]){{"train", train}, {NULL, NULL}}, 0);
+}

@@ -1,0 +1,97 @@
+/* Which nets can be built. */
+#include "fail.h"
+#include "net_internal.h"
+
+#include <math.h>
+
+mlp_optimizer_config mlp_optimizer_defaults(mlp_optimizer kind) {
+    static const double RATES[] = {
+        [MLP_SGD] = 0.1,      [MLP_ADAM] = 0.001,   [MLP_ADAMW] = 0.001,
+        [MLP_RMSPROP] = 0.01, [MLP_ADAGRAD] = 0.01, [MLP_RPROP] = 0.01,
+    };
+    return (mlp_optimizer_config){
+        .kind = kind,
+        .lr = RATES[kind],
+        .betas = {0.9, 0.999},
+        .alpha = 0.99,
+        .eps = kind == MLP_ADAGRAD ? 1e-10 : 1e-8,
+        .weight_decay = kind == MLP_ADAMW ? 0.01 : 0,
+    };
+}
+
+bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane) {
+    mlp_optimizer kind = optimizer->kind;
+    if (plane == MLP_MOMENT_V)
+        return kind != MLP_SGD;
+    if (plane == MLP_MOMENT_M && (kind == MLP_SGD || kind == MLP_RMSPROP))
+        return optimizer->momentum > 0;
+    return plane == MLP_PARAMETERS || kind != MLP_ADAGRAD;
+}
+
+static bool check_not_negative(const char *name, double value, mlp_error *error) {
+    return (value >= 0 && isfinite(value)) ||
+           MLP_REFUSE(error, "%s must be a finite number that is not negative, not %g", name, value);
+}
+
+static bool check_below_one(const char *name, double value, mlp_error *error) {
+    return (value >= 0 && value < 1) ||
+           MLP_REFUSE(error, "%s must be at least 0 and less than 1, not %g", name, value);
+}
+
+bool mlp_check_lr(double lr, mlp_error *error) {
+    return check_not_negative("lr", lr, error);
+}
+
+static bool check_optimizer(const mlp_optimizer_config *optimizer, mlp_error *error) {
+    if (optimizer->nesterov && optimizer->momentum == 0)
+        return MLP_REFUSE(error, "nesterov has no effect without momentum; add momentum = 0.9");
+    if (!(optimizer->eps > 0 && isfinite(optimizer->eps)))
+        return MLP_REFUSE(error, "eps must be above 0, such as 1e-8, not %g", optimizer->eps);
+    return mlp_check_lr(optimizer->lr, error) &&
+           check_below_one("momentum", optimizer->momentum, error) &&
+           check_below_one("each of betas", optimizer->betas[0], error) &&
+           check_below_one("each of betas", optimizer->betas[1], error) &&
+           check_below_one("alpha", optimizer->alpha, error) &&
+           check_not_negative("weight_decay", optimizer->weight_decay, error);
+}
+
+static bool check_layers(const mlp_net_config *config, mlp_error *error) {
+    if (config->depth < 1 || config->depth > MLP_MAX_LAYERS)
+        return MLP_REFUSE(error, "a net has an input and 1 to %d layers, not %zu", MLP_MAX_LAYERS,
+                          config->depth);
+    double parameters = 0;
+    size_t inputs = config->inputs;
+    for (size_t i = 0; i < config->depth; i++) {
+        const mlp_layer_config *layer = &config->layers[i];
+        if (inputs == 0 || layer->units == 0)
+            return MLP_REFUSE(error, "every layer needs at least one unit");
+        if (layer->activation == MLP_SOFTMAX && i + 1 < config->depth)
+            return MLP_REFUSE(error, "softmax is for the output layer only");
+        parameters += ((double)inputs + 1) * (double)layer->units;
+        inputs = layer->units;
+    }
+    return parameters <= MLP_MAX_PARAMETERS ||
+           MLP_REFUSE(error, "this net would have %.3g parameters and the limit is %d; use "
+                             "smaller layers", parameters, MLP_MAX_PARAMETERS);
+}
+
+static bool check_output(const mlp_net_config *config, mlp_error *error) {
+    const mlp_layer_config *output = &config->layers[config->depth - 1];
+    if (output->activation == MLP_SOFTMAX && output->units == 1)
+        return MLP_REFUSE(error, "softmax over one unit is always 1; for two classes use output = "
+                                 "\"sigmoid\", or two units");
+    if (config->loss == MLP_CROSS_ENTROPY && output->activation != MLP_SOFTMAX &&
+        output->activation != MLP_SIGMOID)
+        return MLP_REFUSE(error,
+                          "cross_entropy needs probabilities, which a %s output does not give; use "
+                          "output = \"softmax\" or \"sigmoid\", or loss = \"mse\"",
+                          mlp_activation_names[output->activation]);
+    return true;
+}
+
+bool mlp_check_config(const mlp_net_config *config, mlp_error *error) {
+    return check_layers(config, error) && check_output(config, error) &&
+           check_optimizer(&config->optimizer, error) &&
+           check_not_negative("clip", config->clip, error) &&
+           check_below_one("dropout", config->dropout, error);
+}

@@ -1,0 +1,55 @@
+/* A data set fitted to a net: checked once, then gathered into batches in the net's type. */
+#ifndef MLP_FEED_H
+#define MLP_FEED_H
+
+#include "net_internal.h"
+
+typedef enum {
+    MLP_FEED_INPUTS = 1,
+    MLP_FEED_TARGETS = 2,
+    MLP_FEED_BOTH = 3,
+    MLP_FEED_TRAINING = 7, /* both, and a new net learns its encoding from them */
+} mlp_feed_use;
+
+typedef struct {
+    const mlp_net *net;
+    mlp_data data;
+    const mlp_encoding *encoding; /* or NULL */
+    mlp_encoding *own_encoding;   /* made for a net that has none */
+    bool by_label;                /* the target is one label, which gathering spells out */
+    const double *class_weights;  /* or NULL; not owned */
+} mlp_feed;
+
+/* Refuses data that the net cannot take. `encoding` is NULL, or another feed's to share. A feed
+ * needs closing even if this fails. */
+bool mlp_feed_open(mlp_feed *feed, const mlp_net *net, const mlp_data *data, mlp_feed_use use,
+                   const mlp_encoding *encoding, mlp_error *error);
+void mlp_feed_close(mlp_feed *feed);
+
+/* Once nothing can fail any more, lets a net without an encoding keep the feed's. */
+void mlp_feed_give_encoding(mlp_feed *feed, mlp_net *net);
+
+/* Rows first..first + count of `order`, or of the data itself if that is NULL. */
+typedef struct {
+    const uint32_t *order;
+    size_t first, count;
+} mlp_batch;
+
+void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x);
+/* `row_weights` is written only if the feed has class weights. */
+void mlp_feed_targets(const mlp_feed *feed, mlp_batch batch, void *y, double *row_weights);
+
+/* Starts a pass on these rows. */
+bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_error *error);
+
+/* How many classes the targets are, or 0 for numbers. */
+size_t mlp_feed_classes(const mlp_feed *feed);
+size_t mlp_feed_class(const mlp_feed *feed, size_t row);
+double mlp_feed_label(const mlp_feed *feed, size_t class_index);
+
+bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error);
+bool mlp_check_targets(const mlp_feed *feed, mlp_error *error);
+/* For a feed whose encoding has labels. */
+bool mlp_check_class_count(const mlp_feed *feed, mlp_error *error);
+
+#endif

@@ -1,0 +1,116 @@
+#include "mlp/matrix.h"
+
+#include "alloc.h"
+#include "compute.h"
+#include "fail.h"
+#include "rng.h"
+
+#include <math.h>
+#include <string.h>
+
+static double apply(mlp_operation operation, double a, double b) {
+    switch (operation) {
+    case MLP_ADD: return a + b;
+    case MLP_SUBTRACT: return a - b;
+    case MLP_MULTIPLY: return a * b;
+    case MLP_DIVIDE: return a / b;
+    case MLP_POWER: break;
+    }
+    return pow(a, b);
+}
+
+/* A matrix with one row or column has the same element at every i or j. */
+static double *stretched(mlp_matrix m, size_t i, size_t j) {
+    return &m.values[(m.rows > 1 ? i * m.cols : 0) + (m.cols > 1 ? j : 0)];
+}
+
+void mlp_matrix_combine(mlp_operation operation, mlp_matrix left, mlp_matrix right,
+                        mlp_matrix out) {
+    for (size_t i = 0; i < out.rows; i++)
+        for (size_t j = 0; j < out.cols; j++)
+            out.values[i * out.cols + j] =
+                apply(operation, *stretched(left, i, j), *stretched(right, i, j));
+}
+
+bool mlp_matrix_dot(mlp_matrix left, mlp_matrix right, mlp_matrix out, mlp_error *error) {
+    mlp_product job = {
+        .rows = out.rows,
+        .cols = out.cols,
+        .depth = left.cols,
+        .left = {left.values, left.cols, 1},
+        .right = {right.values, right.cols, 1},
+        .out = out.values,
+        .out_row_step = out.cols,
+    };
+    mlp_float_mode mode = mlp_flush_denormals();
+    mlp_status status = mlp_compute_product(mlp_kernels_for(MLP_FLOAT64), &job);
+    mlp_restore_float_mode(mode);
+    return status != MLP_INTERRUPTED || MLP_FAIL(error, status, "interrupted");
+}
+
+void mlp_matrix_transpose(mlp_matrix m, mlp_matrix out) {
+    enum { BAND = 8 }; /* rows that fill a cache line of `out` */
+    for (size_t top = 0; top < m.rows; top += BAND)
+        for (size_t j = 0; j < m.cols; j++)
+            for (size_t i = top; i < mlp_min(top + BAND, m.rows); i++)
+                out.values[j * m.rows + i] = m.values[i * m.cols + j];
+}
+
+void mlp_matrix_abs(mlp_matrix m, mlp_matrix out) {
+    for (size_t i = 0; i < m.rows * m.cols; i++)
+        out.values[i] = fabs(m.values[i]);
+}
+
+void mlp_matrix_activate(mlp_activation f, mlp_matrix m, mlp_matrix out) {
+    mlp_float_mode mode = mlp_flush_denormals();
+    mlp_kernels_for(MLP_FLOAT64)->activate(f, m.values, out.values, m.rows, m.cols);
+    mlp_restore_float_mode(mode);
+}
+
+void mlp_matrix_sum(mlp_matrix m, mlp_matrix out) {
+    memset(out.values, 0, out.rows * out.cols * sizeof *out.values);
+    for (size_t i = 0; i < m.rows; i++)
+        for (size_t j = 0; j < m.cols; j++)
+            *stretched(out, i, j) += m.values[i * m.cols + j];
+}
+
+void mlp_matrix_random(int64_t seed, mlp_matrix out) {
+    mlp_rng rng = mlp_rng_stream(seed, MLP_FOR_MATRIX, 0);
+    for (size_t i = 0; i < out.rows * out.cols; i++)
+        out.values[i] = mlp_rng_uniform(&rng);
+}
+
+bool mlp_matrix_equal(mlp_matrix a, mlp_matrix b, double tolerance) {
+    if (a.rows != b.rows || a.cols != b.cols)
+        return false;
+    for (size_t i = 0; i < a.rows * a.cols; i++)
+        if (!(a.values[i] == b.values[i] || fabs(a.values[i] - b.values[i]) <= tolerance))
+            return false;
+    return true;
+}
+
+mlp_summary mlp_matrix_summarize(mlp_matrix m) {
+    size_t count = m.rows * m.cols;
+    mlp_summary summary = {.min = INFINITY, .max = -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        double x = m.values[i];
+        summary.min = x < summary.min || isnan(x) ? x : summary.min;
+        summary.max = x > summary.max || isnan(x) ? x : summary.max;
+        summary.mean += x;
+        summary.zeros += x == 0;
+    }
+    summary.mean /= (double)count;
+
+    /* Squares are taken in units of a power of two, so that they neither overflow nor vanish. */
+    double largest = fmax(fabs(summary.min), fabs(summary.max));
+    double unit = isnormal(largest) ? ldexp(1, ilogb(largest)) : 1;
+    double squares = 0, squared_deviations = 0;
+    for (size_t i = 0; i < count; i++) {
+        double x = m.values[i] / unit, deviation = (m.values[i] - summary.mean) / unit;
+        squares += x * x;
+        squared_deviations += deviation * deviation;
+    }
+    summary.norm = unit * sqrt(squares);
+    summary.deviation = unit * sqrt(squared_deviations / (double)count);
+    return summary;
+}

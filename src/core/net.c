@@ -1,0 +1,162 @@
+/* A net's life: layout, copies and the plain accessors. */
+#include "fail.h"
+#include "net_internal.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Gives each W and b its aligned place in a plane. */
+static void lay_out(mlp_net *net) {
+    const size_t alignment = MLP_ALIGNMENT / net->kernels->size;
+    size_t end = 0;
+    net->layers[0].units = net->config.inputs;
+    for (size_t l = 1; l <= net->config.depth; l++) {
+        mlp_layer *layer = &net->layers[l];
+        layer->inputs = net->layers[l - 1].units;
+        layer->units = net->config.layers[l - 1].units;
+        layer->activation = net->config.layers[l - 1].activation;
+        size_t biases = net->config.no_bias ? 0 : layer->units;
+        layer->weights_at = end;
+        layer->bias_at = end + mlp_round_up(layer->inputs * layer->units, alignment);
+        end = layer->bias_at + mlp_round_up(biases, alignment);
+        net->parameter_count += layer->inputs * layer->units + biases;
+    }
+    net->plane_bytes = end * net->kernels->size;
+    net->state_bytes = sizeof(mlp_state);
+    for (int plane = 0; plane < MLP_PLANES; plane++)
+        net->state_bytes += mlp_keeps_plane(&net->config.optimizer, plane) ? net->plane_bytes : 0;
+}
+
+static bool allocate_parts(mlp_net *net, mlp_error *error) {
+    size_t depth = net->config.depth;
+    const mlp_layer_config *given = net->config.layers;
+    mlp_layer_config *own = mlp_alloc(depth, sizeof *own, error);
+    net->config.layers = own;
+    net->layers = mlp_alloc_zeroed(depth + 1, sizeof *net->layers, error);
+    if (!own || !net->layers)
+        return false;
+    memcpy(own, given, depth * sizeof *own);
+    lay_out(net);
+    char *block = mlp_alloc_zeroed(2 * net->state_bytes + net->plane_bytes, 1, error);
+    if (!block)
+        return false;
+    net->block = block;
+    net->state = (mlp_state *)block;
+    net->spare = (mlp_state *)(block + net->state_bytes);
+    net->gradients = block + 2 * net->state_bytes;
+    return true;
+}
+
+/* A net of zeros. */
+static mlp_net *allocate(const mlp_net_config *config, mlp_error *error) {
+    mlp_net *net = mlp_alloc_zeroed(1, sizeof *net, error);
+    if (!net)
+        return NULL;
+    net->config = *config;
+    net->kernels = mlp_kernels_for(config->dtype);
+    if (allocate_parts(net, error))
+        return net;
+    mlp_net_free(net);
+    return NULL;
+}
+
+mlp_net *mlp_net_new(const mlp_net_config *config, mlp_error *error) {
+    mlp_net *net = mlp_check_config(config, error) ? allocate(config, error) : NULL;
+    if (!net)
+        return NULL;
+    net->state->lr = config->optimizer.lr;
+    if (mlp_initialize_parameters(net, error))
+        return net;
+    mlp_net_free(net);
+    return NULL;
+}
+
+static bool copy_pass(mlp_net *copy, const mlp_net *net, mlp_error *error) {
+    if (net->pass.rows == 0)
+        return true;
+    if (!mlp_pass_begin(copy, net->pass.capacity, error))
+        return false;
+    mlp_pass own = copy->pass;
+    memcpy(own.block, net->pass.block, own.bytes);
+    copy->pass = net->pass;
+    copy->pass.block = own.block;
+    copy->pass.y = own.y;
+    copy->pass.row_weights = own.row_weights;
+    memcpy(copy->spare, net->spare, net->state_bytes);
+    memcpy(copy->gradients, net->gradients, net->plane_bytes);
+    return true;
+}
+
+mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error) {
+    mlp_net *copy = allocate(&net->config, error);
+    if (!copy)
+        return NULL;
+    mlp_restore_state(copy, net->state);
+    if (net->encoding)
+        copy->encoding = mlp_encoding_copy(net->encoding, error);
+    if ((copy->encoding || !net->encoding) && copy_pass(copy, net, error))
+        return copy;
+    mlp_net_free(copy);
+    return NULL;
+}
+
+void mlp_net_free(mlp_net *net) {
+    if (!net)
+        return;
+    free((void *)net->config.layers);
+    free(net->layers);
+    free(net->block);
+    free(net->pass.block);
+    free(net->encoding);
+    free(net);
+}
+
+void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t index) {
+    if (!mlp_keeps_plane(&net->config.optimizer, plane))
+        return NULL;
+    size_t before = (size_t)plane;
+    if (plane == MLP_MOMENT_V && !mlp_keeps_plane(&net->config.optimizer, MLP_MOMENT_M))
+        before--;
+    return mlp_number_at(net->kernels, state->planes + before * net->plane_bytes, index);
+}
+
+void mlp_restore_state(mlp_net *net, const mlp_state *snapshot) {
+    memcpy(net->state, snapshot, net->state_bytes);
+    mlp_pass_drop(net);
+}
+
+bool mlp_is_representable(const mlp_net *net, double value) {
+    return fabs(value) <= (net->config.dtype == MLP_FLOAT32 ? FLT_MAX : DBL_MAX);
+}
+
+const mlp_net_config *mlp_net_configuration(const mlp_net *net) {
+    return &net->config;
+}
+
+size_t mlp_net_parameter_count(const mlp_net *net) {
+    return net->parameter_count;
+}
+
+uint64_t mlp_net_iteration(const mlp_net *net) {
+    return net->state->iteration;
+}
+
+double mlp_net_lr(const mlp_net *net) {
+    return net->state->lr;
+}
+
+bool mlp_net_set_lr(mlp_net *net, double lr, mlp_error *error) {
+    if (!mlp_check_lr(lr, error))
+        return false;
+    if (net->config.optimizer.kind == MLP_RPROP && net->state->iteration > 0)
+        return MLP_REFUSE(error, "lr has no effect now: rprop takes it as the first step size and "
+                                 "adapts from there; set it on a new net");
+    net->state->lr = lr;
+    return true;
+}
+
+const mlp_schema *mlp_net_schema(const mlp_net *net) {
+    return net->encoding ? &net->encoding->schema : NULL;
+}

@@ -1,0 +1,91 @@
+/* The inside of a net: its layers, its state and its latest pass. */
+#ifndef MLP_NET_INTERNAL_H
+#define MLP_NET_INTERNAL_H
+
+#include "alloc.h"
+#include "compute.h"
+#include "encoding.h"
+#include "mlp/net.h"
+
+/* How far the net has come through its training data. */
+typedef struct {
+    uint64_t epoch;  /* picks the shuffle */
+    uint64_t row;    /* rows of this epoch that are done */
+    uint64_t source; /* identifies the rows and their order */
+    double loss_sum; /* over those rows */
+} mlp_place;
+
+/* All that training changes, as one block without pointers: memcpy is a snapshot. Shuffles and
+ * dropout masks are functions of the seed and these counters. */
+typedef struct {
+    uint64_t iteration;
+    double lr;
+    mlp_place place;
+    /* The parameters, then each moment that the optimizer keeps, all in the same layout. */
+    _Alignas(MLP_ALIGNMENT) char planes[];
+} mlp_state;
+
+typedef struct {
+    size_t inputs, units;
+    mlp_activation activation;
+    size_t weights_at, bias_at; /* in a plane, counted in numbers */
+    /* The latest pass, each rows × units. Layer 0 has only `a`. */
+    void *z, *a, *da, *delta;
+    void *mask;      /* NULL without dropout */
+    void *undropped; /* f(z); the same buffer as `a` without dropout */
+} mlp_layer;
+
+typedef struct {
+    size_t rows;        /* 0 when there is no pass */
+    size_t phases_done; /* the cursor */
+    bool has_targets;
+    bool has_weights; /* row_weights is in use */
+    bool failed;      /* its latest phase met a number that is not finite */
+    double loss_sum;  /* over the rows */
+    uint64_t serial;  /* changes whenever the pass is dropped or gets new targets */
+
+    size_t capacity; /* rows that `block` has room for */
+    size_t bytes;
+    void *block;     /* holds the buffers below and those of the layers */
+    void *y;
+    double *row_weights;
+} mlp_pass;
+
+struct mlp_net {
+    mlp_net_config config;
+    const mlp_kernels *kernels;
+    mlp_layer *layers; /* 0..depth */
+    size_t parameter_count;
+    size_t plane_bytes, state_bytes;
+    /* An update writes `spare` and then swaps the two, so one that fails changes nothing, and
+     * after one that succeeds `spare` is the state before it. */
+    mlp_state *state, *spare;
+    void *gradients; /* one plane */
+    void *block;     /* holds the three above */
+    mlp_pass pass;
+    mlp_encoding *encoding; /* or NULL */
+};
+
+bool mlp_check_config(const mlp_net_config *config, mlp_error *error);
+bool mlp_check_lr(double lr, mlp_error *error);
+bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane);
+bool mlp_initialize_parameters(mlp_net *net, mlp_error *error);
+
+/* Number `index` of a plane, or NULL if the optimizer does not keep that plane. */
+void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t index);
+
+/* Goes back or forward to a snapshot of net->state. */
+void mlp_restore_state(mlp_net *net, const mlp_state *snapshot);
+
+/* Drops the latest pass and makes room for a new one, whose input the caller then writes. */
+bool mlp_pass_begin(mlp_net *net, size_t rows, mlp_error *error);
+void mlp_pass_drop(mlp_net *net);
+
+static inline const mlp_layer *mlp_output_layer(const mlp_net *net) {
+    return &net->layers[net->config.depth];
+}
+
+/* Whether the net's type can hold the number. */
+bool mlp_is_representable(const mlp_net *net, double value);
+
+#endif

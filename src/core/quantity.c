@@ -1,0 +1,192 @@
+#include "mlp/quantity.h"
+
+#include "fail.h"
+#include "phases.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_layer(mlp_quantity_kind kind) {
+    return kind < MLP_Q_Y;
+}
+
+static bool is_in_state(mlp_quantity_kind kind) {
+    return kind < MLP_Q_A;
+}
+
+static bool is_for_bias(mlp_quantity_kind kind) {
+    return kind == MLP_Q_B || kind == MLP_Q_MB || kind == MLP_Q_VB || kind == MLP_Q_DB;
+}
+
+/* The kinds in the state come in pairs, W and b, in the order of the planes. */
+static int plane_of(mlp_quantity_kind kind) {
+    return (int)kind / 2;
+}
+
+bool mlp_quantity_parse(const char *name, mlp_quantity *quantity) {
+    size_t letters = strcspn(name, "0123456789");
+    const char *number = name + letters;
+    size_t digits = strspn(number, "0123456789");
+    if (number[digits] != '\0' || digits > 9 || (digits > 1 && number[0] == '0'))
+        return false;
+    for (mlp_quantity_kind kind = 0; mlp_quantity_names[kind]; kind++) {
+        const char *stem = mlp_quantity_names[kind];
+        if (strlen(stem) == letters && memcmp(stem, name, letters) == 0) {
+            *quantity = (mlp_quantity){.kind = kind, .layer = strtoul(number, NULL, 10)};
+            return has_layer(kind) == (digits > 0);
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    char text[40];
+} name;
+
+static name name_of(mlp_quantity q) {
+    name n;
+    snprintf(n.text, sizeof n.text, has_layer(q.kind) ? "%s%zu" : "%s", mlp_quantity_names[q.kind],
+             q.layer);
+    return n;
+}
+
+static const char *why_absent(const mlp_net *net, mlp_quantity q) {
+    const mlp_net_config *config = &net->config;
+    bool is_output = q.layer == config->depth;
+    if (is_for_bias(q.kind) && config->no_bias)
+        return "it was built with bias = false";
+    if (is_in_state(q.kind) && !mlp_keeps_plane(&config->optimizer, plane_of(q.kind)))
+        return "its optimizer does not keep that moment";
+    if (q.kind == MLP_Q_MASK && (config->dropout == 0 || is_output))
+        return "that layer has no dropout";
+    if (q.kind == MLP_Q_SLOPE && net->layers[q.layer].activation == MLP_SOFTMAX)
+        return "each softmax output depends on its whole row, so there is no single slope";
+    if (q.kind == MLP_Q_DA && is_output && config->loss == MLP_CROSS_ENTROPY)
+        return "cross_entropy is differentiated straight to the output's delta";
+    return NULL;
+}
+
+bool mlp_net_has(const mlp_net *net, mlp_quantity q, mlp_error *error) {
+    const char *stem = mlp_quantity_names[q.kind];
+    size_t first = q.kind == MLP_Q_A ? 0 : 1, last = net->config.depth;
+    if (has_layer(q.kind) && (q.layer < first || q.layer > last))
+        return first == last ? MLP_REFUSE(error, "this net has no %s, only %s1", name_of(q).text, stem)
+                             : MLP_REFUSE(error, "this net has no %s, only %s%zu to %s%zu",
+                                          name_of(q).text, stem, first, stem, last);
+    const char *reason = why_absent(net, q);
+    return !reason || MLP_REFUSE(error, "this net has no %s: %s", name_of(q).text, reason);
+}
+
+static bool check_computed(const mlp_net *net, mlp_quantity q, mlp_error *error) {
+    const mlp_pass *pass = &net->pass;
+    bool is_forward = q.kind <= MLP_Q_SLOPE;
+    size_t needed = is_forward ? q.layer : mlp_after_backward(net, q.layer);
+    if (q.kind == MLP_Q_LOSS)
+        needed = mlp_after_loss(net);
+    if (q.kind == MLP_Q_GRAD_NORM)
+        needed = mlp_after_backward(net, 1);
+    bool is_there = q.kind == MLP_Q_Y ? pass->has_targets : pass->phases_done >= needed;
+    return (pass->rows > 0 && is_there) ||
+           MLP_REFUSE(error, "%s has not been computed for the current weights; run %s, or step at "
+                             "the prompt", name_of(q).text,
+                      is_forward ? "net:forward(x)" : "net:forward(x) and net:backward(y)");
+}
+
+bool mlp_net_shape(const mlp_net *net, mlp_quantity q, mlp_matrix *shape, mlp_error *error) {
+    if (!mlp_net_has(net, q, error) || (!is_in_state(q.kind) && !check_computed(net, q, error)))
+        return false;
+    const mlp_layer *layer = has_layer(q.kind) ? &net->layers[q.layer] : mlp_output_layer(net);
+    shape->rows = net->pass.rows;
+    shape->cols = layer->units;
+    if (q.kind == MLP_Q_LOSS || q.kind == MLP_Q_GRAD_NORM)
+        shape->rows = shape->cols = 1;
+    else if (is_for_bias(q.kind))
+        shape->rows = 1;
+    else if (is_in_state(q.kind) || q.kind == MLP_Q_DW)
+        shape->rows = layer->inputs;
+    return true;
+}
+
+static void *stored_values(const mlp_net *net, mlp_quantity q) {
+    const mlp_layer *layer = &net->layers[q.layer];
+    size_t at = is_for_bias(q.kind) ? layer->bias_at : layer->weights_at;
+    bool is_replaced = q.as_used && net->pass.phases_done == mlp_phase_count(net);
+    switch (q.kind) {
+    case MLP_Q_A: return layer->a;
+    case MLP_Q_Z: return layer->z;
+    case MLP_Q_MASK: return layer->mask;
+    case MLP_Q_DA: return layer->da;
+    case MLP_Q_DELTA: return layer->delta;
+    case MLP_Q_Y: return net->pass.y;
+    case MLP_Q_DW:
+    case MLP_Q_DB: return mlp_number_at(net->kernels, net->gradients, at);
+    default: return mlp_plane_at(net, is_replaced ? net->spare : net->state, plane_of(q.kind), at);
+    }
+}
+
+/* Training never stores the slope. It is what the backward kernel makes of a gradient of 1. */
+static bool read_slope(const mlp_net *net, const mlp_layer *layer, mlp_matrix out,
+                       mlp_error *error) {
+    size_t count = out.rows * out.cols;
+    void *slope = mlp_alloc(count, net->kernels->size, error);
+    if (!slope)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        mlp_set_number(net->kernels, slope, i, 1);
+    mlp_float_mode mode = mlp_flush_denormals();
+    net->kernels->differentiate(layer->activation, layer->z, layer->undropped, slope, slope,
+                                out.rows, out.cols);
+    mlp_restore_float_mode(mode);
+    net->kernels->to_doubles(slope, out.values, count);
+    free(slope);
+    return true;
+}
+
+static bool check_shape(const mlp_net *net, mlp_quantity q, mlp_matrix given, mlp_error *error) {
+    mlp_matrix shape;
+    if (!mlp_net_shape(net, q, &shape, error))
+        return false;
+    if (given.rows == shape.rows && given.cols == shape.cols)
+        return true;
+    char hint[120] = "";
+    if (q.kind == MLP_Q_W && given.rows == shape.rows + 1 && given.cols == shape.cols)
+        snprintf(hint, sizeof hint, "; if the extra row is the bias, it goes in b%zu", q.layer);
+    else if (given.rows == shape.cols && given.cols == shape.rows)
+        snprintf(hint, sizeof hint, "; its transpose would fit");
+    return MLP_REFUSE(error, "%s is %zu×%zu%s, but the value is %zu×%zu%s", name_of(q).text,
+                      shape.rows, shape.cols, q.kind == MLP_Q_W ? " (inputs × units)" : "",
+                      given.rows, given.cols, hint);
+}
+
+bool mlp_net_read(const mlp_net *net, mlp_quantity q, mlp_matrix out, mlp_error *error) {
+    if (!check_shape(net, q, out, error))
+        return false;
+    if (q.kind == MLP_Q_SLOPE)
+        return read_slope(net, &net->layers[q.layer], out, error);
+    if (q.kind == MLP_Q_LOSS)
+        out.values[0] = net->pass.loss_sum / (double)net->pass.rows;
+    else if (q.kind == MLP_Q_GRAD_NORM)
+        out.values[0] = mlp_gradient_norm(net);
+    else
+        net->kernels->to_doubles(stored_values(net, q), out.values, out.rows * out.cols);
+    return true;
+}
+
+bool mlp_net_write(mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
+    if (q.kind != MLP_Q_W && q.kind != MLP_Q_B)
+        return MLP_REFUSE(error, "%s is computed by the net; only parameters such as W1 and b1 can "
+                                 "be set", name_of(q).text);
+    if (!check_shape(net, q, value, error))
+        return false;
+    for (size_t i = 0; i < value.rows * value.cols; i++)
+        if (!mlp_is_representable(net, value.values[i]))
+            return MLP_REFUSE(error, "%s[%zu,%zu] cannot be %s; parameters are finite %s numbers",
+                              name_of(q).text, i / value.cols + 1, i % value.cols + 1,
+                              isnan(value.values[i]) ? "NaN" : "so large",
+                              mlp_dtype_names[net->config.dtype]);
+    mlp_pass_drop(net);
+    net->kernels->from_doubles(value.values, stored_values(net, q), value.rows * value.cols);
+    return true;
+}

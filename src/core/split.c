@@ -1,0 +1,85 @@
+#include "alloc.h"
+#include "fail.h"
+#include "rng.h"
+#include "rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static size_t share(double fraction, size_t rows) {
+    return (size_t)round(fraction * (double)rows);
+}
+
+/* Turns each class's size into the number of its rows to hold. Rounding the running total keeps
+ * both each class and the whole within a row of the fraction. */
+static void sizes_to_quotas(size_t *sizes, size_t classes, double fraction) {
+    size_t seen = 0, held = 0;
+    for (size_t c = 0; c < classes; c++) {
+        if (sizes[c] < 2) {
+            sizes[c] = 0;
+            continue;
+        }
+        seen += sizes[c];
+        size_t fair = mlp_min((size_t)ceil(fraction * (double)sizes[c]), sizes[c] - 1);
+        sizes[c] = mlp_min(share(fraction, seen) - held, fair);
+        held += sizes[c];
+    }
+}
+
+/* `order` is scratch space for one number per row. */
+static bool draw(const mlp_data *data, mlp_split split, uint32_t *order, bool *is_held,
+                 mlp_error *error) {
+    size_t classes = mlp_data_classes(data);
+    size_t *quotas = mlp_alloc_zeroed(classes + 1, sizeof *quotas, error);
+    if (!quotas)
+        return false;
+    for (size_t row = 0; row < data->rows; row++) {
+        order[row] = (uint32_t)row;
+        quotas[classes ? mlp_data_class(data, row) : 0]++;
+    }
+    sizes_to_quotas(quotas, classes + 1, split.fraction);
+    mlp_rng rng = mlp_rng_stream(split.seed, MLP_FOR_SPLIT, 0);
+    mlp_rng_shuffle(&rng, order, data->rows);
+    for (size_t i = 0; i < data->rows; i++) {
+        size_t *quota = &quotas[classes ? mlp_data_class(data, order[i]) : 0];
+        is_held[order[i]] = *quota > 0;
+        *quota -= *quota > 0;
+    }
+    free(quotas);
+    return true;
+}
+
+static mlp_data select_rows(const mlp_data *data, const bool *is_held, bool wanted,
+                            uint32_t *picks) {
+    mlp_data part = *data;
+    part.picks = picks;
+    part.rows = 0;
+    for (size_t row = 0; row < data->rows; row++)
+        if (is_held[row] == wanted)
+            picks[part.rows++] = (uint32_t)mlp_stored_row(data, row);
+    return part;
+}
+
+bool mlp_data_split(const mlp_data *data, mlp_split split, uint32_t *picks, mlp_data *kept,
+                    mlp_data *held, mlp_error *error) {
+    if (!(split.fraction > 0 && split.fraction < 1))
+        return MLP_REFUSE(error, "the fraction of rows to hold out must be between 0 and 1, such "
+                                 "as 0.2, not %g", split.fraction);
+    bool *is_held = mlp_alloc_zeroed(data->rows, sizeof *is_held, error);
+    if (!is_held)
+        return false;
+    bool ok = split.ordered || draw(data, split, picks, is_held, error);
+    for (size_t i = 1; split.ordered && i <= share(split.fraction, data->rows); i++)
+        is_held[data->rows - i] = true;
+    if (ok) {
+        *kept = select_rows(data, is_held, false, picks);
+        *held = select_rows(data, is_held, true, picks + kept->rows);
+    }
+    free(is_held);
+    if (ok && (kept->rows == 0 || held->rows == 0))
+        return MLP_REFUSE(error,
+                          "holding out %g of %zu rows leaves one part empty; use more rows or "
+                          "another fraction",
+                          split.fraction, data->rows);
+    return ok;
+}

@@ -1,0 +1,267 @@
+#include "mlp/train.h"
+
+#include "batches.h"
+#include "class_weights.h"
+#include "fail.h"
+#include "inference.h"
+#include "mlp/runtime.h"
+#include "phases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { STARTING_EPOCH, STEPPING, ENDING_EPOCH, DECIDING, FINISHED } stage;
+
+struct mlp_trainer {
+    mlp_net *net;
+    mlp_train_options options;
+    mlp_batches batches;
+    mlp_feed validation; /* has no rows if there is none */
+    uint32_t *picks;     /* behind both, after a split */
+    double *class_weights;
+
+    stage stage;
+    bool stop_requested;
+    double base_lr, started;
+    mlp_history history;
+    size_t history_capacity;
+    mlp_state *best; /* under patience */
+};
+
+static bool validates(const mlp_trainer *trainer) {
+    return trainer->validation.data.rows > 0;
+}
+
+static bool open_validation(mlp_trainer *trainer, const mlp_data *data, mlp_error *error) {
+    const mlp_encoding *encoding = trainer->batches.feed.encoding;
+    if (data->schema && !encoding)
+        return MLP_REFUSE(error, "a net that trains on matrices must validate on matrices too");
+    mlp_error cause;
+    return mlp_feed_open(&trainer->validation, trainer->net, data, MLP_FEED_BOTH, encoding, &cause) ||
+           MLP_FAIL(error, cause.status, "validation: %.900s", cause.message);
+}
+
+/* All rows are checked before a split, so that messages count rows as the user does. */
+static bool split_off_validation(mlp_trainer *trainer, const mlp_data *data, mlp_data *kept,
+                                 mlp_data *held, mlp_error *error) {
+    mlp_feed whole;
+    bool ok = mlp_feed_open(&whole, trainer->net, data, MLP_FEED_TRAINING, NULL, error);
+    mlp_feed_close(&whole);
+    if (ok)
+        trainer->picks = mlp_alloc(data->rows, sizeof *trainer->picks, error);
+    mlp_split split = {trainer->options.validation_fraction, trainer->net->config.seed, false};
+    return trainer->picks && mlp_data_split(data, split, trainer->picks, kept, held, error);
+}
+
+static bool open_data(mlp_trainer *trainer, const mlp_data *data, mlp_error *error) {
+    const mlp_train_options *options = &trainer->options;
+    mlp_data kept = *data, held = options->validation ? *options->validation : (mlp_data){0};
+    if (options->validation_fraction != 0 && !split_off_validation(trainer, data, &kept, &held, error))
+        return false;
+    if (!mlp_batches_open(&trainer->batches, trainer->net, &kept, options->batching, error) ||
+        (held.rows > 0 && !open_validation(trainer, &held, error)))
+        return false;
+    if (!options->balances_classes && options->class_weight_count == 0)
+        return true;
+    trainer->class_weights = mlp_weigh_classes(&trainer->batches.feed, options, error);
+    trainer->batches.feed.class_weights = trainer->class_weights;
+    trainer->validation.class_weights = trainer->class_weights;
+    return trainer->class_weights != NULL;
+}
+
+static bool has_schedule(const mlp_trainer *trainer) {
+    return trainer->options.cosine || trainer->options.restores_lr;
+}
+
+static bool prepare(mlp_trainer *trainer, const mlp_data *data, mlp_error *error) {
+    mlp_net *net = trainer->net;
+    if (trainer->options.epochs == 0)
+        return MLP_REFUSE(error, "training needs at least one epoch");
+    if (has_schedule(trainer) && net->config.optimizer.kind == MLP_RPROP)
+        return MLP_REFUSE(error, "schedule has no effect with rprop, which sets its own step sizes");
+    if (!open_data(trainer, data, error))
+        return false;
+    if (trainer->options.patience > 0) {
+        trainer->best = mlp_alloc(net->state_bytes, 1, error);
+        if (!trainer->best)
+            return false;
+    }
+    mlp_feed_give_encoding(&trainer->batches.feed, net);
+    size_t batch_rows = trainer->batches.batch_rows;
+    trainer->history.batches = (trainer->batches.feed.data.rows + batch_rows - 1) / batch_rows;
+    trainer->base_lr = net->state->lr;
+    trainer->started = mlp_clock();
+    return true;
+}
+
+mlp_trainer *mlp_trainer_new(mlp_net *net, const mlp_data *data, const mlp_train_options *options,
+                             mlp_error *error) {
+    mlp_trainer *trainer = mlp_alloc_zeroed(1, sizeof *trainer, error);
+    if (!trainer)
+        return NULL;
+    trainer->net = net;
+    trainer->options = *options;
+    if (prepare(trainer, data, error))
+        return trainer;
+    mlp_trainer_free(trainer);
+    return NULL;
+}
+
+void mlp_trainer_free(mlp_trainer *trainer) {
+    if (!trainer)
+        return;
+    mlp_batches_close(&trainer->batches);
+    mlp_feed_close(&trainer->validation);
+    free(trainer->picks);
+    free(trainer->class_weights);
+    free(trainer->history.loss);
+    free(trainer->history.val_loss);
+    free(trainer->best);
+    free(trainer);
+}
+
+/* (1 + cos πt) / 2 = cos²(πt/2), from the Taylor series because cos differs between C libraries. */
+static double cosine_factor(double t) {
+    double angle = 1.5707963267948966 * t, cosine = 1;
+    for (int n = 24; n > 0; n -= 2)
+        cosine = 1 - cosine * angle * angle / (n * (n - 1));
+    return cosine * cosine;
+}
+
+static void start_epoch(mlp_trainer *trainer) {
+    mlp_history *history = &trainer->history;
+    if (trainer->options.cosine)
+        trainer->net->state->lr =
+            trainer->base_lr *
+            cosine_factor((double)history->epoch / (double)trainer->options.epochs);
+    history->epoch++;
+    history->epoch_done = 0;
+    trainer->stage = STEPPING;
+}
+
+static bool take_step(mlp_trainer *trainer, mlp_error *error) {
+    mlp_net *net = trainer->net;
+    if (!mlp_batches_load(&trainer->batches, net, error) ||
+        !mlp_run_phases(net, mlp_phase_count(net), error))
+        return false;
+    mlp_place place = mlp_batches_advance(&trainer->batches, net);
+    size_t rows = trainer->batches.feed.data.rows;
+    trainer->history.step_loss = net->pass.loss_sum / (double)net->pass.rows;
+    trainer->history.epoch_loss = place.loss_sum / (double)place.row;
+    trainer->history.epoch_done = (double)place.row / (double)rows;
+    if (place.row == rows)
+        trainer->stage = ENDING_EPOCH;
+    return true;
+}
+
+static bool grow(double **list, size_t capacity, mlp_error *error) {
+    double *grown = mlp_resize(*list, capacity, sizeof *grown, error);
+    if (grown)
+        *list = grown;
+    return grown != NULL;
+}
+
+static bool make_room_in_history(mlp_trainer *trainer, mlp_error *error) {
+    mlp_history *history = &trainer->history;
+    if (history->epochs < trainer->history_capacity)
+        return true;
+    trainer->history_capacity = 2 * history->epochs + 128;
+    return grow(&history->loss, trainer->history_capacity, error) &&
+           (!validates(trainer) || grow(&history->val_loss, trainer->history_capacity, error));
+}
+
+static bool end_epoch(mlp_trainer *trainer, mlp_error *error) {
+    mlp_history *history = &trainer->history;
+    size_t index = history->epochs;
+    if (!make_room_in_history(trainer, error) ||
+        (validates(trainer) &&
+         !mlp_infer(&trainer->validation, NULL, NULL, &history->val_loss[index], error)))
+        return false;
+    history->loss[index] = history->epoch_loss;
+    history->epochs++;
+    const double *watched = validates(trainer) ? history->val_loss : history->loss;
+    if (index == 0 || watched[index] < watched[history->best_epoch - 1]) {
+        history->best_epoch = history->epochs;
+        if (trainer->best)
+            memcpy(trainer->best, trainer->net->state, trainer->net->state_bytes);
+    }
+    trainer->stage = DECIDING;
+    return true;
+}
+
+static void decide(mlp_trainer *trainer) {
+    const mlp_train_options *options = &trainer->options;
+    mlp_history *history = &trainer->history;
+    if (trainer->stop_requested) {
+        history->stopped = MLP_STOP_CALLBACK;
+    } else if (options->has_target_loss && history->epoch_loss <= options->target_loss) {
+        history->stopped = MLP_STOP_TARGET;
+    } else if (trainer->best && history->epochs - history->best_epoch >= options->patience) {
+        history->stopped = MLP_STOP_PATIENCE;
+    } else if (history->epochs < options->epochs) {
+        trainer->stage = STARTING_EPOCH;
+        return;
+    }
+    mlp_trainer_finish(trainer);
+}
+
+/* Moves the trainer on by one stage or step, and sets `*happened` to the events that this is. */
+static bool advance(mlp_trainer *trainer, unsigned *happened, mlp_error *error) {
+    switch (trainer->stage) {
+    case STARTING_EPOCH:
+        *happened = MLP_EVENT_EPOCH_START;
+        start_epoch(trainer);
+        return true;
+    case STEPPING: *happened = MLP_EVENT_STEP; return take_step(trainer, error);
+    case ENDING_EPOCH:
+        *happened = trainer->history.epoch_done == 1 ? MLP_EVENT_EPOCH_END : 0;
+        return end_epoch(trainer, error);
+    case DECIDING: decide(trainer); break;
+    case FINISHED: break;
+    }
+    *happened = 0;
+    return true;
+}
+
+bool mlp_trainer_run(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
+    unsigned wanted = trainer->options.events, happened = 0;
+    while (trainer->stage != FINISHED && !(happened & wanted)) {
+        if (mlp_batches_tick(&trainer->batches)) {
+            happened = MLP_EVENT_TICK;
+        } else if (!advance(trainer, &happened, error)) {
+            mlp_trainer_finish(trainer);
+            return false;
+        }
+    }
+    *event = (mlp_event)(happened & wanted);
+    return true;
+}
+
+void mlp_trainer_stop(mlp_trainer *trainer) {
+    trainer->stop_requested = true;
+    if (trainer->stage == STEPPING)
+        trainer->stage = trainer->history.epoch_done > 0 ? ENDING_EPOCH : DECIDING;
+    if (trainer->stage == STARTING_EPOCH)
+        trainer->stage = DECIDING;
+}
+
+void mlp_trainer_finish(mlp_trainer *trainer) {
+    if (trainer->stage == FINISHED)
+        return;
+    trainer->stage = FINISHED;
+    mlp_net *net = trainer->net;
+    if (trainer->best && trainer->history.best_epoch > 0 &&
+        memcmp(trainer->best, net->state, net->state_bytes) != 0)
+        mlp_restore_state(net, trainer->best);
+    if (has_schedule(trainer))
+        net->state->lr = trainer->base_lr;
+    trainer->history.seconds = mlp_clock() - trainer->started;
+}
+
+const mlp_history *mlp_trainer_history(const mlp_trainer *trainer) {
+    return &trainer->history;
+}
+
+const mlp_data *mlp_trainer_scored_rows(const mlp_trainer *trainer) {
+    return validates(trainer) ? &trainer->validation.data : &trainer->batches.feed.data;
+}

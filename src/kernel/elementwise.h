@@ -1,0 +1,65 @@
+/* Simple loops, which the compiler vectorizes without changing any result. */
+#ifndef MLP_ELEMENTWISE_H
+#define MLP_ELEMENTWISE_H
+
+#include "activation.h"
+
+/* In double, so that float32 gradients large enough to need clipping do not overflow. Element i
+ * goes to partial sum i mod 16 on every instruction set. */
+static double sum_of_squares(const void *in, size_t count) {
+    enum { PARTS = 16 };
+    const real *x = in;
+    double parts[PARTS] = {0};
+    size_t whole = count - count % PARTS;
+    for (size_t i = 0; i < whole; i += PARTS)
+        for (size_t part = 0; part < PARTS; part++)
+            parts[part] += (double)x[i + part] * x[i + part];
+    for (size_t i = whole; i < count; i++)
+        parts[i - whole] += (double)x[i] * x[i];
+    double sum = 0;
+    for (size_t part = 0; part < PARTS; part++)
+        sum += parts[part];
+    return sum;
+}
+
+static void multiply(const void *left, const void *right, void *out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((real *)out)[i] = ((const real *)left)[i] * ((const real *)right)[i];
+}
+
+/* MurmurHash3's 32-bit finalizer: narrow enough to vectorize everywhere. */
+INLINE uint32_t scramble(uint32_t bits) {
+    bits = (bits ^ (bits >> 16)) * 0x85ebca6bU;
+    bits = (bits ^ (bits >> 13)) * 0xc2b2ae35U;
+    return bits ^ (bits >> 16);
+}
+
+static void dropout_mask(uint64_t key, double rate, void *out, size_t count) {
+    const uint32_t threshold = (uint32_t)(rate * 0x1p32);
+    const real kept = (real)(1 / (1 - rate));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = scramble(scramble((uint32_t)i + (uint32_t)key) ^ (uint32_t)(key >> 32));
+        ((real *)out)[i] = bits < threshold ? 0 : kept;
+    }
+}
+
+static void logarithm(const void *in, void *out, size_t count) {
+    map(log_positive, in, out, count);
+}
+
+static void from_doubles(const double *in, void *out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((real *)out)[i] = (real)in[i];
+}
+
+static void from_pixels(const uint8_t *restrict in, void *restrict out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((real *)out)[i] = (real)in[i] / 255;
+}
+
+static void to_doubles(const void *in, double *out, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = ((const real *)in)[i];
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Included by vector.h. 16 registers: 12 sums, 2 operands and a broadcast. */
+#include <immintrin.h>
+
+enum { TILE_VECTORS = 2 };
+
+INLINE vec fused(vec a, vec b, vec c) {
+    return BY_TYPE(_mm256_fmadd_ps, _mm256_fmadd_pd)(a, b, c);
+}
+
+INLINE vec square_root(vec x) {
+    return BY_TYPE(_mm256_sqrt_ps, _mm256_sqrt_pd)(x);
+}
+
+INLINE __m256i first_lanes(size_t count) {
+    __m256i lane_of_word = BY_TYPE(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+                                   _mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3));
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)count), lane_of_word);
+}
+
+INLINE vec load_part(const real *from, size_t count) {
+    return BY_TYPE(_mm256_maskload_ps, _mm256_maskload_pd)(from, first_lanes(count));
+}
+
+INLINE void store_part(real *to, vec v, size_t count) {
+    BY_TYPE(_mm256_maskstore_ps, _mm256_maskstore_pd)(to, first_lanes(count), v);
+}

@@ -1,0 +1,23 @@
+/* Compiled once per type and instruction set. CMake defines REAL_BITS, VECTOR_BYTES, ISA_HEADER
+ * and KERNEL_TABLE, which is one of the names that dispatch.c lists. */
+#include "activation.h"
+#include "elementwise.h"
+#include "loss.h"
+#include "optimizer.h"
+#include "product.h"
+
+const mlp_kernels KERNEL_TABLE = {
+    .size = sizeof(real),
+    .product = product,
+    .update = update,
+    .activate = activate,
+    .differentiate = differentiate,
+    .loss = loss,
+    .sum_of_squares = sum_of_squares,
+    .multiply = multiply,
+    .dropout_mask = dropout_mask,
+    .log = logarithm,
+    .from_doubles = from_doubles,
+    .from_pixels = from_pixels,
+    .to_doubles = to_doubles,
+};

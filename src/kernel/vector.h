@@ -1,0 +1,99 @@
+/* `real` and `vec`, for the type and instruction set that this compilation is for.
+ *
+ * `vec` is a compiler vector type: + - * / and comparisons work lane by lane, and each rounds
+ * once, as IEEE 754 says. An instruction set's header adds what has no operator. */
+#ifndef MLP_VECTOR_H
+#define MLP_VECTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+#if REAL_BITS == 32
+typedef float real;
+typedef uint32_t real_bits;
+#define BY_TYPE(for_float32, for_float64) for_float32
+#else
+typedef double real;
+typedef uint64_t real_bits;
+#define BY_TYPE(for_float32, for_float64) for_float64
+#endif
+
+typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
+typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
+
+enum { LANES = VECTOR_BYTES / sizeof(real) };
+
+/* Each defines TILE_VECTORS (the width of the product's register tile), fused (a * b + c with
+ * one rounding), square_root, and load_part and store_part for fewer than LANES numbers. */
+#include ISA_HEADER
+
+INLINE vec splat(double value) {
+    return (real)value - (vec){0}; /* x - 0 keeps the sign of a zero */
+}
+
+INLINE vec load(const real *from) {
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void store(real *to, vec v) {
+    memcpy(to, &v, sizeof v);
+}
+
+/* `left` is how many numbers remain in the array. Lanes beyond them read as zero. */
+INLINE vec load_some(const real *from, size_t left) {
+    return left >= LANES ? load(from) : load_part(from, left);
+}
+
+INLINE void store_some(real *to, vec v, size_t left) {
+    if (left >= LANES)
+        store(to, v);
+    else
+        store_part(to, v, left);
+}
+
+INLINE vec blend(vec_bits mask, vec yes, vec no) {
+    return (vec)((mask & (vec_bits)yes) | (~mask & (vec_bits)no));
+}
+
+/* Hardware min and max disagree about NaN between processors; a comparison does not. */
+#define CHOOSE(comparison, yes, no) blend((vec_bits)(comparison), yes, no)
+
+INLINE vec with_sign_of(vec source, vec size) {
+    return blend((vec_bits)splat(-0.0), source, size);
+}
+
+INLINE vec magnitude(vec x) {
+    return with_sign_of(splat(0), x);
+}
+
+INLINE vec sign(vec x) {
+    return CHOOSE(x == 0, splat(0), with_sign_of(x, splat(1)));
+}
+
+/* NaN stays NaN. */
+INLINE vec at_least(vec x, double low) {
+    return CHOOSE(x < splat(low), splat(low), x);
+}
+
+INLINE vec at_most(vec x, double high) {
+    return CHOOSE(x > splat(high), splat(high), x);
+}
+
+/* x * 0 is NaN unless x is finite, so a probe that starts at zero remembers any that was not. */
+INLINE vec probe_with(vec probe, vec x) {
+    return fused(x, splat(0), probe);
+}
+
+INLINE bool probe_is_clean(vec probe) {
+    static const vec_bits none;
+    vec_bits bad = (vec_bits)(probe != 0);
+    return memcmp(&bad, &none, sizeof bad) == 0;
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* Elementary functions from exactly rounded operations alone, because C libraries differ in the
+ * last bit. Each covers only the range that the activations and losses need. */
+#ifndef MLP_VECTOR_MATH_H
+#define MLP_VECTOR_MATH_H
+
+#include "vector.h"
+
+enum { FRACTION_BITS = BY_TYPE(23, 52) };
+
+/* ln 2 in two parts. The first is so short that its product with an exponent is exact. */
+#define LN2_HIGH BY_TYPE(0x1.62ep-1, 0x1.62e42fefa38p-1)
+#define LN2_LOW BY_TYPE(0x1.0bfbe8e7bcd5ep-15, 0x1.ef35793c7673p-45)
+
+/* Adding this rounds a small number to a whole one, which then stands in the low bits. */
+#define ROUNDER BY_TYPE(0x1.8p23, 0x1.8p52)
+
+/* Coefficients are listed from the highest power down. */
+INLINE vec polynomial(vec x, const double *coefficients, size_t count) {
+    vec sum = splat(coefficients[0]);
+#pragma GCC unroll 32
+    for (size_t i = 1; i < count; i++)
+        sum = fused(sum, x, splat(coefficients[i]));
+    return sum;
+}
+
+#define POLYNOMIAL(x, array) polynomial(x, array, sizeof(array) / sizeof *(array))
+
+/* e^x = power * (1 + rest), where power is a power of two, or 0 below the normal numbers. */
+typedef struct {
+    vec power, rest;
+} exp_parts;
+
+INLINE exp_parts split_exp(vec x) {
+    static const double TAYLOR[] = {
+#if REAL_BITS == 64
+        1. / 6227020800, 1. / 479001600, 1. / 39916800, 1. / 3628800, 1. / 362880,
+#endif
+        1. / 40320, 1. / 5040, 1. / 720, 1. / 120, 1. / 24, 1. / 6, 1. / 2,
+    };
+    const double lowest = BY_TYPE(-87.3365, -708.3964); /* ln of the least normal number */
+    vec clamped = at_least(x, lowest);
+    vec rounded = fused(clamped, splat(1.4426950408889634), splat(ROUNDER));
+    vec exponent = rounded - splat(ROUNDER);
+    vec r = fused(exponent, splat(-LN2_LOW), fused(exponent, splat(-LN2_HIGH), clamped));
+    vec power = (vec)(((vec_bits)rounded << FRACTION_BITS) + (vec_bits)splat(1));
+    return (exp_parts){CHOOSE(x >= splat(lowest), power, splat(0)),
+                       fused(r * r, POLYNOMIAL(r, TAYLOR), r)};
+}
+
+/* e^x for x <= 0. */
+INLINE vec exp_nonpositive(vec x) {
+    exp_parts parts = split_exp(x);
+    return fused(parts.power, parts.rest, parts.power);
+}
+
+/* e^x - 1 for x <= 0, precise near zero. */
+INLINE vec expm1_nonpositive(vec x) {
+    exp_parts parts = split_exp(x);
+    return fused(parts.power, parts.rest, parts.power - 1);
+}
+
+/* With x = 2^k (1 + f) and s = f / (2 + f): ln x = k ln 2 + 2 atanh s, and 2s = f - sf. */
+INLINE vec log_positive(vec x) {
+    static const double ATANH[] = {
+#if REAL_BITS == 64
+        2. / 21, 2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11,
+#endif
+        2. / 9, 2. / 7, 2. / 5, 2. / 3,
+    };
+    const vec_bits one = (vec_bits)splat(1);
+    vec_bits biased = ((vec_bits)x + one - (vec_bits)splat(0.7071067811865476)) >> FRACTION_BITS;
+    vec f = (vec)((vec_bits)x + one - (biased << FRACTION_BITS)) - 1;
+    vec k = (vec)((vec_bits)splat(ROUNDER) + biased - (one >> FRACTION_BITS)) - splat(ROUNDER);
+    vec s = f / (2 + f);
+    vec small = fused(s, fused(s * s, POLYNOMIAL(s * s, ATANH), -f), k * splat(LN2_LOW));
+    return fused(k, splat(LN2_HIGH), f + small);
+}
+
+/* ln(1 + x) for x >= 0. The quotient gives back what rounding 1 + x lost. */
+INLINE vec log1p_nonnegative(vec x) {
+    vec sum = 1 + x;
+    return log_positive(sum) + (x - (sum - 1)) / sum;
+}
+
+/* e^(-x²/2). The rounding error of x² would be magnified, so it is put back. */
+INLINE vec bell_curve(vec x) {
+    vec size = at_most(magnitude(x), 40);
+    vec square = size * size;
+    vec bell = exp_nonpositive(square * splat(-0.5));
+    return fused(bell, fused(size, size, -square) * splat(-0.5), bell);
+}
+
+/* The standard normal distribution function, (1 + erf(x / √2)) / 2, without cancellation in the
+ * lower tail. scripts/fit_normal_tail.py derives the coefficients. */
+INLINE vec normal_cdf(vec x) {
+    static const double NORMAL_TAIL[] = {
+#if REAL_BITS == 32
+        -5.99959531e-06, 4.45187202e-05, 4.30468634e-05, -0.000399408446, -0.000875832198, 0.0018826479, 0.0151006086, 0.0466307622, 0.0967842235, 0.15197415, 0.188821284,
+#else
+        1.8069187300876123e-10, -6.2784323217354154e-10, -4.7942381633753804e-10, 4.8969318611115417e-09, -3.315273082504975e-09, -2.1342478383356521e-08, 3.8731783097183173e-08, 6.7945248708625001e-08, -2.5538012532272678e-07, -1.5742242095232495e-07, 1.480039040368627e-06, 1.7916653480776146e-07, -8.7861701676889052e-06, -4.7706474319773938e-07, 5.7773733532660161e-05, 3.3336078139803473e-05, -0.00040770461436743664, -0.00086992309185322846, 0.0018850472416798453, 0.015099143722734423, 0.046630464489914362, 0.096784350185553633, 0.15197416049297302, 0.18882128260393788,
+#endif
+    };
+    vec u = 4 / (4 + magnitude(x));
+    vec tail = bell_curve(x) * (u * POLYNOMIAL(fused(u, splat(2), splat(-1)), NORMAL_TAIL));
+    return CHOOSE(x < 0, tail, 1 - tail);
+}
+
+#endif

@@ -1,0 +1,12 @@
+-- The module `mlp`. The order here is the order of the manual.
+require "mlp.api.matrix"
+require "mlp.api.net"
+require "mlp.api.quantities"
+require "mlp.api.train"
+require "mlp.api.predict"
+require "mlp.api.debugger"
+require "mlp.api.data"
+require "mlp.api.plot"
+require "mlp.api.runtime"
+
+return require("mlp.registry").module

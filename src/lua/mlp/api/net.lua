@@ -1,0 +1,268 @@
+-- Building a net, and running its phases by hand.
+local arguments = require "mlp.arguments"
+local core = require "mlp.core"
+local format = require "mlp.text.format"
+local net_text = require "mlp.text.net"
+local registry = require "mlp.registry"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic("nets", [[
+A row is a sample. Layer l computes z = a·W + b and then applies its activation, so W is inputs ×
+outputs: W1[i][j] joins input i to unit j. The loss of a batch is the mean over its rows. #net is
+the number of layers with weights.]])
+
+local metatable = registry.class { prefix = "net", noun = "a net" }
+metatable.__tostring = net_text.summary
+
+---@param net mlp.Net
+---@return integer
+function metatable.__len(net)
+  return core.settings(net).depth
+end
+
+---The options that only some optimizers have.
+local OPTIMIZERS_WITH = {
+  momentum = { "sgd", "rmsprop" },
+  nesterov = { "sgd" },
+  betas = { "adam", "adamw" },
+  alpha = { "rmsprop" },
+  eps = { "adam", "adamw", "rmsprop", "adagrad" },
+  weight_decay = { "sgd", "adam", "adamw", "rmsprop", "adagrad" },
+}
+
+---@param optimizer string
+---@param option string
+---@return boolean
+local function has_option(optimizer, option)
+  return types.choice(OPTIMIZERS_WITH[option]).accepts(optimizer) == true
+end
+
+---@param options table
+local function refuse_idle_options(options)
+  for _, name in ipairs(suggest.keys(OPTIMIZERS_WITH)) do
+    if options[name] ~= nil and not has_option(options.optimizer, name) then
+      core.fail(("%s has no effect with optimizer = \"%s\"; it belongs to %s"):format(
+        name, options.optimizer, table.concat(OPTIMIZERS_WITH[name], ", ")))
+    end
+  end
+  local idle = type(options.hidden) == "string" and "hidden" or options.dropout ~= 0 and "dropout"
+  if #options == 2 and idle then
+    core.fail(("%s has no effect, because a net of two sizes has no hidden layer; add one, as in "
+      .. "mlp.net{%d, 8, %d}"):format(idle, options[1], options[2]))
+  end
+end
+
+---@param options table
+local function check_sizes(options)
+  local count = 0
+  for key in pairs(options) do
+    count = count + (type(key) == "number" and 1 or 0)
+  end
+  if count < 2 then
+    core.fail "a net needs at least two sizes, its input and its output, as in mlp.net{2, 2, 2}"
+  end
+  for i = 1, count do
+    options[i] = types.check(types.count, "layer size " .. i, options[i])
+  end
+end
+
+---@param options table
+---@return mlp.core.Layer[]
+local function layers_of(options)
+  local depth, hidden = #options - 1, options.hidden or "sigmoid"
+  if type(hidden) == "table" and #hidden ~= depth - 1 then
+    core.fail(("hidden lists %s, but the net has %s; give one for each, or one name for all"):format(
+      format.counted(#hidden, "activation"), format.counted(depth - 1, "hidden layer")))
+  end
+  local layers = {}
+  for l = 1, depth do
+    local activation = l == depth and options.output or type(hidden) == "table" and hidden[l] or hidden
+    layers[l] = { units = options[l + 1], activation = activation }
+  end
+  for _, name in ipairs(type(options.freeze) == "string" and { options.freeze } or options.freeze or {}) do
+    local letter, l = name:match "^([Wb])([1-9]%d*)$"
+    local layer = layers[tonumber(l or 0)]
+    if not layer or letter == "b" and not options.bias then
+      core.fail(("cannot freeze %s: this net's parameters are W1 to W%d%s"):format(
+        types.quote(name), depth, options.bias and (" and b1 to b%d"):format(depth) or ""))
+    end
+    layer[letter == "W" and "frozen_weights" or "frozen_bias"] = true
+  end
+  return layers
+end
+
+---@param options table
+---@return mlp.Net
+local function new_net(options)
+  check_sizes(options)
+  refuse_idle_options(options)
+  options.inputs = options[1]
+  options.loss = options.loss or options.output == "softmax" and "cross_entropy" or "mse"
+  options.beta1, options.beta2 = table.unpack(options.betas or {})
+  options.seed = options.seed or core.fresh_seed()
+  return core.net(layers_of(options), options)
+end
+
+local hidden_activation = types.choice(table.move(core.activations, 1, #core.activations - 1, 1, {}))
+local numbers = types.list_of(types.number, "a list of numbers")
+local two_numbers = types.new("two numbers, such as {0.9, 0.999}", function(value)
+  return numbers.accepts(value) and #value == 2
+end)
+
+define {
+  name = "mlp.net",
+  usage = "mlp.net{inputs, ..., outputs, options}",
+  takes_list = true,
+  options = {
+    { "hidden", types.either(hidden_activation, types.list_of(hidden_activation, "a list of them")),
+      "The hidden layers' activation, or a list with one for each; sigmoid if not given." },
+    { "output", types.choice(core.activations), "The output layer's activation.", default = "sigmoid" },
+    { "loss", types.choice(core.loss_names), "cross_entropy for a softmax output, and otherwise mse." },
+    { "optimizer", types.choice(core.optimizers), "Each as torch.optim defines it.", default = "sgd" },
+    { "lr", types.number, "The learning rate: 0.1 for sgd, 0.001 for adam and adamw, otherwise 0.01." },
+    { "momentum", types.number, "For sgd and rmsprop; none if not given." },
+    { "nesterov", types.boolean, "For sgd with momentum." },
+    { "betas", two_numbers, "For adam and adamw: {0.9, 0.999}." },
+    { "alpha", types.number, "For rmsprop: 0.99." },
+    { "eps", types.number, "Keeps a divisor above 0: 1e-8, and for adagrad 1e-10." },
+    { "weight_decay", types.number, "Never for biases: 0, and for adamw 0.01." },
+    { "clip", types.positive, "Gradients are multiplied by min(1, clip / their global norm)." },
+    { "dropout", types.number, "The share of hidden units dropped in training.", default = 0 },
+    { "bias", types.boolean, "false for a net without biases.", default = true },
+    { "freeze", types.either(types.list_of(types.string, 'a list such as {"b1", "b2"}'), types.string),
+      'Parameters that training never changes, such as {"b1", "b2"}.' },
+    { "init", types.choice(core.inits), "auto is he for the ReLU family, and otherwise xavier.", default = "auto" },
+    { "dtype", types.choice(core.dtypes), "The numbers inside the net.", default = "float64" },
+    { "seed", types.integer, "Decides the weights, shuffles and dropout; a fresh one if not given." },
+  },
+  summary = "A new net with these layer sizes, the input first.",
+  example = 'mlp.net{4, 16, 3, hidden = "relu", output = "softmax", seed = 1}',
+  run = new_net,
+}
+
+---@param net mlp.Net
+---@return table
+local function options_of(net)
+  local settings = core.settings(net)
+  local options = { settings.inputs, hidden = {}, freeze = {} }
+  for l, layer in ipairs(core.layers(net)) do
+    options[l + 1], options.hidden[l] = layer.units, layer.activation
+    options.freeze[#options.freeze + 1] = layer.frozen_weights and "W" .. l or nil
+    options.freeze[#options.freeze + 1] = layer.frozen_bias and "b" .. l or nil
+  end
+  options.output = table.remove(options.hidden)
+  settings.betas, settings.clip = { settings.beta1, settings.beta2 }, settings.clip > 0 and settings.clip or nil
+  for _, name in ipairs(arguments.option_names(registry.classes.mlp.members.net)) do
+    if options[name] == nil and (not OPTIMIZERS_WITH[name] or has_option(settings.optimizer, name)) then
+      options[name] = settings[name]
+    end
+  end
+  return options
+end
+
+---@param name string
+---@return fun(net: mlp.Net): any
+local function setting(name)
+  return function(net)
+    return core.settings(net)[name]
+  end
+end
+
+define {
+  name = "net.lr",
+  summary = "The learning rate, which you may set.",
+  example = "net.lr = 0.5",
+  get = setting "lr",
+  set = function(net, lr)
+    core.set_lr(net, types.check(types.number, "lr", lr))
+  end,
+}
+
+define { name = "net.iteration", summary = "The updates so far.", example = "net.iteration", get = core.iteration }
+
+define { name = "net.seed", summary = "The seed that repeats this net.", example = "net.seed", get = setting "seed" }
+
+define {
+  name = "net.parameters",
+  summary = "How many weights and biases there are.",
+  example = "net.parameters",
+  get = setting "parameters",
+}
+
+define {
+  name = "net.sizes",
+  summary = "The layer sizes, the input first.",
+  example = "net.sizes",
+  get = function(net)
+    local options = options_of(net)
+    return table.move(options, 1, #options, 1, {})
+  end,
+}
+
+define {
+  name = "net.activations",
+  summary = "The activation of each layer.",
+  example = "net.activations",
+  get = function(net)
+    local names = {}
+    for l, layer in ipairs(core.layers(net)) do
+      names[l] = layer.activation
+    end
+    return names
+  end,
+}
+
+define {
+  name = "net.options",
+  summary = "The sizes and options, as a table that mlp.net takes.",
+  example = "mlp.net(net.options)",
+  get = options_of,
+}
+
+define {
+  name = "net.labels",
+  summary = "The class labels of the data set that the net was trained on, in order, or nil.",
+  example = "net.labels",
+  get = core.labels,
+}
+
+define {
+  name = "net:copy",
+  summary = "An independent twin, which would train to the same bits.",
+  example = "twin = net:copy()",
+  run = core.copy,
+}
+
+define {
+  name = "net:forward",
+  params = { { "x", types.matrix } },
+  summary = "Starts a training pass, with dropout if any, and returns the output.",
+  example = "net:forward(x)",
+  run = core.forward,
+}
+
+define {
+  name = "net:backward",
+  params = { { "y", types.matrix } },
+  summary = "After net:forward, finds the gradients and returns the loss. Twice does not add up.",
+  example = "net:forward(x);\nnet:backward(y)",
+  run = core.backward,
+}
+
+define {
+  name = "net:update",
+  summary = "After net:backward, changes the parameters.",
+  example = "net:forward(x);\nnet:backward(y);\nnet:update()",
+  run = core.update,
+}
+
+define {
+  name = "net:step",
+  params = { { "x, y | data", arguments.SAMPLES } },
+  summary = "Forward, backward and update on all these rows. Returns the loss before the update.",
+  example = "net:step(x, y)",
+  run = core.step,
+}

@@ -1,0 +1,62 @@
+local arguments = require "mlp.arguments"
+local core = require "mlp.core"
+local registry = require "mlp.registry"
+local score_text = require "mlp.text.scores"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic("predicting", [[
+These calls use no dropout and change nothing in the net. Targets count as classes if they are a
+data set's labels, one-hot rows, one column of 0 and 1, or meant for a softmax.]])
+
+local Scores = registry.class { prefix = "scores", noun = "an evaluation" }
+Scores.__tostring = score_text.scores
+
+local INPUTS = { { "x | data", types.either(types.matrix, types.data) } }
+
+define {
+  name = "net:predict",
+  params = INPUTS,
+  summary = "The outputs, a row for each sample.",
+  example = "net:predict(x)",
+  run = core.predict,
+}
+
+define {
+  name = "net:classify",
+  params = INPUTS,
+  summary = "A list with the label of each sample.",
+  details = "A net trained on a data set uses its labels. Any other gives the number of its "
+    .. "largest output, from 1, or for a single sigmoid output 0 or 1.",
+  example = "net:classify(x)",
+  run = core.classify,
+}
+
+define {
+  name = "net:evaluate",
+  params = { { "x, y | data", arguments.SAMPLES } },
+  summary = "The scores of the net on these samples.",
+  example = "scores = net:evaluate(x, y)",
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  ---@param y? mlp.Matrix
+  run = function(net, x, y)
+    return setmetatable(core.evaluate(net, x, y), Scores)
+  end,
+}
+
+for _, field in ipairs {
+  { "rows", "How many samples were scored." },
+  { "loss", "The mean loss." },
+  { "baseline", "The accuracy of always naming the commonest class; for numbers, the rmse of their mean." },
+  { "accuracy", "For classes: the share that is right." },
+  { "f1", "For classes: the mean F1 score of those that occur or are predicted." },
+  { "confusion", "For up to 2000 classes: counts, with a row for each true class and a column for each predicted one." },
+  { "labels", "For classes: the labels in the order of the confusion matrix." },
+  { "rmse", "For numbers: the root of the mean squared error." },
+  { "mae", "For numbers: the mean absolute error." },
+  { "r2", "For numbers: the share of the variance that is explained, as a mean over outputs." },
+} do
+  define { name = "scores." .. field[1], summary = field[2], example = "net:evaluate(x, {0, 1})." .. field[1] }
+end

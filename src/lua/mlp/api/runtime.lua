@@ -1,0 +1,21 @@
+local core = require "mlp.core"
+local registry = require "mlp.registry"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic("program", [[
+The same seed gives the same bits on any number of threads and any instruction set. MLP_THREADS and
+MLP_ISA (avx512, avx2, neon or portable) override the automatic choices.]])
+
+define {
+  name = "mlp.seed",
+  params = { { "n", types.integer } },
+  summary = "Makes every later fresh seed repeatable.",
+  example = "mlp.seed(1)",
+  run = core.repeat_seeds,
+}
+
+define { name = "mlp.info", summary = "The {version, isa, threads} in use.", example = "mlp.info()", run = core.info }
+
+define { name = "mlp.clock", summary = "Monotonic wall time in seconds.", example = "mlp.clock()", run = core.clock }

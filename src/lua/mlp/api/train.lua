@@ -1,0 +1,136 @@
+local arguments = require "mlp.arguments"
+local core = require "mlp.core"
+local current = require "mlp.current"
+local format = require "mlp.text.format"
+local registry = require "mlp.registry"
+local score_text = require "mlp.text.scores"
+local screen = require "mlp.text.screen"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic("training", [[
+Calling net:train again goes on exactly as if it had never stopped, also in mid-epoch, except that
+patience rewinds to the best epoch and a schedule spans one call. A value that stops being finite
+is an error, and leaves the weights finite.]])
+
+local History = registry.class { prefix = "history", noun = "a history" }
+History.__tostring = score_text.history
+
+local train = {
+  ---@type mlp.Parameter
+  BATCH = { "batch", types.count, "Rows per update. An epoch's last batch may be shorter.", default = 32 },
+  ---@type mlp.Parameter
+  SHUFFLE = { "shuffle", types.boolean, "A new order of the rows in each epoch.", default = true },
+}
+
+---@param weights table<number, number>
+---@return number[][] pairs of label and weight
+local function weight_pairs(weights)
+  local list = {}
+  for label, weight in pairs(weights) do
+    types.check(types.number, "a label in class_weight", label)
+    list[#list + 1] = { label, types.check(types.not_negative, ("class_weight[%s]"):format(label), weight) }
+  end
+  if #list == 0 then
+    core.fail 'class_weight is empty; give weights by label, such as {[1] = 5}, or "balanced"'
+  end
+  table.sort(list, function(a, b) return a[1] < b[1] end)
+  return list
+end
+
+---@param net mlp.Net
+---@param schedule fun(epoch: integer): number
+---@return fun(info: mlp.Progress)
+local function rate_setter(net, schedule)
+  return function(info)
+    net.lr = types.check(types.not_negative, ("the schedule's rate for epoch %d"):format(info.epoch), schedule(info.epoch))
+  end
+end
+
+---@param epochs integer
+---@return fun(info: mlp.Progress, epochs_done: number)?
+local function progress_drawer(epochs)
+  local draw = screen.progress_bar()
+  return draw and function(info, epochs_done)
+    local losses = "loss " .. format.number(info.loss, 4)
+    draw(("epoch %d/%d"):format(info.epoch, epochs), epochs_done / epochs,
+      info.val_loss and losses .. "  val_loss " .. format.number(info.val_loss, 4) or losses)
+  end
+end
+
+---@param callback? fun(info: mlp.Progress): any
+---@return fun(info: mlp.Progress): any?
+local function with_info_only(callback)
+  return callback and function(info)
+    return callback(info)
+  end
+end
+
+---@param net mlp.Net
+---@param x mlp.Matrix|mlp.Data
+---@param y? mlp.Matrix
+---@param options table
+---@return mlp.History
+local function run(net, x, y, options)
+  local validation, schedule, weights = options.validation, options.schedule, options.class_weight
+  options.validation_fraction = type(validation) == "number" and validation or nil
+  options.cosine = schedule == "cosine"
+  options.on_epoch_start = type(schedule) == "function" and rate_setter(net, schedule) or nil
+  options.balanced = weights == "balanced"
+  options.class_weights = type(weights) == "table" and weight_pairs(weights) or nil
+  options.on_step, options.on_epoch = with_info_only(options.on_step), with_info_only(options.on_epoch)
+  options.on_tick = not options.quiet and progress_drawer(options.epochs) or nil
+  local held = type(validation) == "table" and validation or { types.data.accepts(validation) and validation or nil }
+
+  current.busy_net = net
+  local history, scores = core.train(net, x, y, held[1], held[2], options)
+  current.busy_net, current.plottable = nil, setmetatable(history, History)
+  if scores then
+    screen.notice(score_text.training_report(history, scores, options.patience ~= nil))
+  end
+  return history
+end
+
+local matrices = types.list_of(types.matrix, "a list of matrices")
+local x_and_y = types.new("{x, y}", function(value)
+  return matrices.accepts(value) and #value == 2
+end)
+
+define {
+  name = "net:train",
+  params = { { "x, y | data", arguments.SAMPLES } },
+  options = {
+    { "epochs", types.count, "Passes through the rows.", default = 100 },
+    train.BATCH,
+    train.SHUFFLE,
+    { "validation", types.either(types.fraction, types.either(types.data, x_and_y)),
+      "Rows to measure val_loss on: a fraction drawn from each class, a data set, or {x, y}." },
+    { "patience", types.count, "Stop after this many epochs without a lower val_loss (loss, "
+      .. "without validation). The best epoch is restored however the run ends." },
+    { "target_loss", types.not_negative, "Stop after an epoch whose loss is at most this." },
+    { "schedule", types.either(types.choice { "cosine" }, types.callback),
+      "Lowers the rate from net.lr towards 0, or a function from the epoch to its rate." },
+    { "class_weight", types.either(types.choice { "balanced" }, types.table),
+      "Multiplies each row's loss, in val_loss too. A table gives weights by label, or lists one for each class." },
+    { "on_epoch", types.callback, "Gets {epoch, iteration, loss, val_loss} after each epoch; false stops." },
+    { "on_step", types.callback, "The same after each update, with that batch's loss." },
+    { "quiet", types.boolean, "No progress bar and no closing report.", default = false },
+  },
+  summary = "Trains in mini-batches, and returns a history.",
+  example = "history = net:train(x, y, {epochs = 1000})",
+  run = run,
+}
+
+for _, field in ipairs {
+  { "loss", "For each epoch, the mean over its rows of the loss before each update." },
+  { "val_loss", "For each epoch, the loss on the validation rows after it; empty without them." },
+  { "best_epoch", "The epoch with the lowest val_loss, or without validation the lowest loss." },
+  { "stopped", 'Why the run ended: "epochs", "patience", "target" or "callback".' },
+  { "seconds", "How long it took." },
+  { "batches", "The updates in a whole epoch." },
+} do
+  define { name = "history." .. field[1], summary = field[2], example = "net:train(x, y, {epochs = 3})." .. field[1] }
+end
+
+return train

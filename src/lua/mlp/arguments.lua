@@ -1,0 +1,108 @@
+-- Holds a call's arguments against its entry in the registry.
+local core = require "mlp.core"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+local arguments = {}
+
+---Stands for two parameters: x and y, or a data set and nil.
+arguments.SAMPLES = types.new("x and y, or a data set", types.data.accepts)
+
+---@param entry mlp.Entry
+---@return string[]
+function arguments.option_names(entry)
+  local names = {}
+  for i, option in ipairs(entry.options) do
+    names[i] = option[1]
+  end
+  return names
+end
+
+---A checked copy with the defaults filled in.
+---@param entry mlp.Entry
+---@param given table
+---@return table
+local function check_options(entry, given)
+  local checked, known = {}, {}
+  for _, option in ipairs(entry.options) do
+    known[option[1]] = true
+  end
+  for _, key in ipairs(suggest.keys(given)) do
+    if not known[key] then
+      local remedy = suggest.remedy(key, arguments.option_names(entry))
+      core.fail(("%s has no option %s; %s"):format(entry.name, types.quote(key), remedy))
+    end
+  end
+  for key, value in next, given do
+    if type(key) ~= "string" and not (entry.takes_list and math.type(key) == "integer") then
+      core.fail(("the options of %s go by name, as in {%s = ...}; %s has none"):format(
+        entry.name, entry.options[1][1], types.quote(value)))
+    end
+    checked[key] = value
+  end
+  for _, option in ipairs(entry.options) do
+    local name = option[1]
+    if checked[name] == nil then
+      checked[name] = option.default
+    else
+      checked[name] = types.check(option[2], name, checked[name])
+    end
+  end
+  return checked
+end
+
+---@param entry mlp.Entry
+---@param name string
+---@param kind mlp.Type
+---@param value any
+---@return any
+local function check_required(entry, name, kind, value)
+  if value == nil then
+    core.fail(("%s needs %s, which is missing or nil; the call is %s"):format(entry.name, name, entry.usage))
+  end
+  return types.check(kind, name, value)
+end
+
+---Returns one value for each parameter, and then the options. An optional parameter can be left
+---out before the options.
+---@param entry mlp.Entry
+---@param ... any
+---@return any ...
+function arguments.check(entry, ...)
+  local given, checked = table.pack(...), {}
+  local from, to = 1, 1
+  for _, parameter in ipairs(entry.params) do
+    local name, kind, value = parameter[1], parameter[2], given[from]
+    if kind == arguments.SAMPLES then
+      if kind.accepts(value) then
+        checked[to] = value
+      else
+        checked[to] = check_required(entry, "x", types.matrix, value)
+        from = from + 1
+        checked[to + 1] = check_required(entry, "y", types.matrix, given[from])
+      end
+      to = to + 1
+    elseif not parameter.optional then
+      checked[to] = check_required(entry, name, kind, value)
+    elseif entry.options and types.table.accepts(value) then
+      from = from - 1
+    elseif value ~= nil then
+      checked[to] = types.check(kind, name, value)
+    end
+    from, to = from + 1, to + 1
+  end
+  if entry.options then
+    local options = given[from] == nil and {} or types.check(types.table, "the options", given[from])
+    checked[to] = check_options(entry, options)
+    from, to = from + 1, to + 1
+  end
+  for extra = from, given.n do
+    if given[extra] ~= nil then
+      core.fail(("%s has no use for its argument %d, %s; the call is %s"):format(
+        entry.name, extra, types.quote(given[extra]), entry.usage))
+    end
+  end
+  return table.unpack(checked, 1, to - 1)
+end
+
+return arguments

@@ -1,0 +1,18 @@
+local format = require "mlp.text.format"
+
+local position = {}
+
+local PHASES = {
+  forward = "forward through layer %d",
+  loss = "loss",
+  backward = "backward through layer %d",
+  update = "update",
+}
+
+---@param phase mlp.Phase
+---@return string
+function position.title(phase)
+  return ("iteration %s, %s"):format(format.count(phase.iteration), PHASES[phase.phase]:format(phase.layer))
+end
+
+return position

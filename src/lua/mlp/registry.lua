@@ -1,0 +1,195 @@
+-- Each public name is declared once, here. Argument checks, help, completion and the reference
+-- manual all read these entries, and a test runs every example.
+local arguments = require "mlp.arguments"
+local core = require "mlp.core"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+---@class mlp.Parameter
+---@field [1] string its name
+---@field [2] mlp.Type
+---@field [3]? string what an option does
+---@field optional? boolean
+---@field default? any
+
+---A function ("mlp.net"), a method ("net:train"), a field ("net.lr") or a command ("step").
+---@class mlp.Entry
+---@field name string
+---@field summary string one sentence
+---@field details? string
+---@field example string prompt input that runs after `demo`
+---@field params? mlp.Parameter[]
+---@field options? mlp.Parameter[] taken in a table after the parameters
+---@field takes_list? boolean that table also has a list part
+---@field usage? string made from the parameters if absent
+---@field topic? string set by the registry
+---@field run? function
+---@field get? fun(self: any): any absent for a field that is stored in its table
+---@field set? fun(self: any, value: any)
+---@field complete? fun(): string[] a command's arguments
+---@field takes_path? boolean for a command
+---@field repeats? boolean an empty line runs the command again
+
+---@class mlp.Class
+---@field prefix string what the manual calls a value of this class
+---@field noun string
+---@field kind? string as types.kind names it
+---@field metatable? table
+---@field members? table<string, mlp.Entry>
+---@field methods? table<string, function>
+---@field get? fun(self: any, key: any): any for names that have no entry; nil if unknown
+---@field set? fun(self: any, key: any, value: any): boolean?
+---@field names? fun(self: any): string[] those names
+
+local registry = {
+  ---@type mlp.Entry[]
+  entries = {},
+  ---@type table<string, mlp.Entry>
+  commands = {},
+  ---@type {name: string, about: string}[]
+  topics = {},
+  ---@type table<string, mlp.Class> by prefix and by kind
+  classes = {},
+  ---The table that users know as `mlp`.
+  ---@type table<string, any>
+  module = {},
+}
+
+---Starts the part of the manual that the next entries belong to.
+---@param name string
+---@param about string
+function registry.topic(name, about)
+  table.insert(registry.topics, { name = name, about = about })
+end
+
+---@param value any
+---@return mlp.Class?
+function registry.class_of(value)
+  return registry.classes[rawequal(value, registry.module) and "mlp" or types.kind(value)]
+end
+
+---@param class mlp.Class
+---@param self any
+---@return string[]
+function registry.member_names(class, self)
+  local names = suggest.keys(class.members)
+  local others = class.names and class.names(self) or {}
+  return table.move(others, 1, #others, #names + 1, names)
+end
+
+---@param class mlp.Class
+---@param self any
+---@param key any
+local function refuse_member(class, self, key)
+  local remedy = suggest.remedy(key, registry.member_names(class, self), "see help " .. class.prefix)
+  core.fail(("%s has no field %s; %s"):format(class.noun, types.quote(key), remedy))
+end
+
+---@param class mlp.Class
+---@return fun(self: any, key: any): any
+local function reader(class)
+  local methods, members = class.methods, class.members
+  return function(self, key)
+    local entry = members[key]
+    if entry then
+      return methods[key] or entry.get and entry.get(self)
+    end
+    return class.get and class.get(self, key) or refuse_member(class, self, key)
+  end
+end
+
+---@param class mlp.Class
+---@return fun(self: any, key: any, value: any)
+local function writer(class)
+  return function(self, key, value)
+    local entry = class.members[key]
+    if entry and entry.set then
+      entry.set(self, value)
+    elseif entry then
+      core.fail(("%s cannot be set"):format(entry.name))
+    elseif not (class.set and class.set(self, key, value)) then
+      refuse_member(class, self, key)
+    end
+  end
+end
+
+---Returns the metatable. A class without a userdata type is made of plain tables.
+---@param class mlp.Class
+---@return table
+function registry.class(class)
+  local name = "mlp." .. (class.kind or class.prefix)
+  local metatable = core.metatables[name] or { __name = name, __metatable = name }
+  class.members, class.methods, class.metatable = {}, {}, metatable
+  metatable[metatable.__index and "member" or "__index"] = reader(class)
+  if core.metatables[name] then
+    metatable.__newindex = writer(class)
+  end
+  registry.classes[class.prefix] = class
+  registry.classes[class.kind or class.prefix] = class
+  return metatable
+end
+
+---@param entry mlp.Entry
+---@return string
+local function usage_of(entry)
+  local required, optional = {}, {}
+  for _, parameter in ipairs(entry.params) do
+    table.insert(parameter.optional and optional or required, parameter[1])
+  end
+  optional[#optional + 1] = entry.options and "options"
+  local list = table.concat(required, ", ")
+  for _, name in ipairs(optional) do
+    list = list == "" and ("[%s]"):format(name) or ("%s [, %s]"):format(list, name)
+  end
+  return ("%s(%s)"):format(entry.name, list)
+end
+
+---@param entry mlp.Entry
+---@param class mlp.Class
+---@param key string
+---@return function
+local function method(entry, class, key)
+  local kind = class.kind or class.prefix
+  return function(self, ...)
+    if types.kind(self) ~= kind then
+      core.fail(("%s is a method, so it is called with a colon: %s, not %s.%s(...)"):format(
+        key, entry.usage, class.prefix, key))
+    end
+    return entry.run(self, arguments.check(entry, ...))
+  end
+end
+
+---@param entry mlp.Entry
+---@return function
+local function module_function(entry)
+  return function(...)
+    if rawequal(..., registry.module) then
+      core.fail(("%s is called with a dot, not a colon: %s"):format(entry.name, entry.usage))
+    end
+    return entry.run(arguments.check(entry, ...))
+  end
+end
+
+---@param entry mlp.Entry
+function registry.define(entry)
+  entry.topic = registry.topics[#registry.topics].name
+  table.insert(registry.entries, entry)
+  local prefix, key = entry.name:match "^(%w+)[.:](.+)$"
+  if not prefix then
+    registry.commands[entry.name] = entry
+    return
+  end
+  local class = registry.classes[prefix]
+  class.members[key] = entry
+  entry.params = entry.params or {}
+  entry.usage = entry.usage or entry.run and usage_of(entry) or entry.name
+  if prefix == "mlp" then
+    registry.module[key] = core.keep_caller(module_function(entry))
+  elseif entry.run then
+    class.methods[key] = core.keep_caller(method(entry, class, key))
+  end
+end
+
+setmetatable(registry.module, { __index = registry.class { prefix = "mlp", noun = "mlp" }.__index })
+
+return registry

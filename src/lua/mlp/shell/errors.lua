@@ -1,0 +1,173 @@
+-- Error reports: the user's line, the message, and the nearest name.
+local core = require "mlp.core"
+local format = require "mlp.text.format"
+local inspect = require "mlp.shell.inspect"
+local registry = require "mlp.registry"
+local scope = require "mlp.shell.scope"
+local screen = require "mlp.text.screen"
+local suggest = require "mlp.suggest"
+
+local errors = {}
+
+local MOST_CALLERS, DEEPEST_SEARCH = 5, 100
+
+---@class mlp.Source text that is not in a file
+---@field text string
+---@field label? string what to call it; an entry at the prompt has no label
+---@field first_line integer
+
+---@type table<string, mlp.Source> by chunk name
+local sources = {}
+local source_count = 0
+
+---@return string # the name for the next chunk that errors.remember is told of
+function errors.next_chunk_name()
+  return ("=input %d"):format(source_count + 1)
+end
+
+---@param source mlp.Source
+function errors.remember(source)
+  sources[errors.next_chunk_name()] = source
+  source_count = source_count + 1
+end
+
+---@class mlp.Place
+---@field source string a chunk name
+---@field line integer
+
+---@param place mlp.Place
+---@return string? text
+local function line_at(place)
+  local source = sources[place.source]
+  local text = source and source.text
+  local file = place.source:find "^@" and io.open(place.source:sub(2))
+  if file then
+    text = file:seek "end" and file:seek "set" and file:read "a" -- a pipe cannot be read again
+    file:close()
+  end
+  local number = 0
+  for line in (text or ""):gmatch "([^\n]*)\n?" do
+    number = number + 1
+    if number == place.line then
+      return line:match "^%s*(.*%S)"
+    end
+  end
+  return nil
+end
+
+---@param place mlp.Place
+---@return string? # "file:line", or nil for a line typed at the prompt
+local function label_of(place)
+  local source = sources[place.source]
+  if not source then
+    return ("%s:%d"):format(place.source:match "^[@=]([^\n]*)" or "a loaded string", place.line)
+  elseif source.label then
+    return ("%s:%d"):format(source.label, source.first_line + place.line - 1)
+  end
+  return source.text:find "\n" and "line " .. place.line or nil
+end
+
+---What a user might have meant by a name that has no value.
+---@param name string
+---@return string?
+function errors.hint_for_variable(name)
+  if registry.commands[name] then
+    return name .. " is a command, which works only at the start of a line at the prompt"
+  end
+  local debugger = registry.module.debugger()
+  if debugger and core.has(debugger.net, name) then
+    return ("did you mean net.%s?"):format(name)
+  elseif rawget(registry.module, name) and name ~= "net" then
+    return ("did you mean mlp.%s?"):format(name)
+  end
+  local names = scope.names()
+  local commands = suggest.keys(registry.commands)
+  local nearest = suggest.nearest(name, table.move(commands, 1, #commands, #names + 1, names))
+  return nearest and ("did you mean '%s'?"):format(nearest) or name == "net" and "make one with net = mlp.net{2, 2, 2}" or nil
+end
+
+---@param message string
+---@param visible string[] the locals and upvalues where it arose
+---@return string?
+local function hint_for(message, visible)
+  local role, name = message:match "a nil value %((%a+) '([%w_]+)'%)$"
+  local nearest = role == "global" and suggest.nearest(name, visible)
+  if role == "global" and not nearest then
+    return errors.hint_for_variable(name)
+  elseif role == "field" or role == "method" then
+    local members = {}
+    for _, library in ipairs { math, string, table, io, os } do
+      local keys = suggest.keys(library)
+      table.move(keys, 1, #keys, #members + 1, members)
+    end
+    nearest = suggest.nearest(name, members)
+  end
+  return nearest and ("did you mean '%s'?"):format(nearest) or nil
+end
+
+---@param level integer as the caller counts
+---@return string[]
+local function variables_at(level)
+  local names, owner = {}, debug.getinfo(level + 1, "f").func
+  while debug.getlocal(level + 1, #names + 1) do
+    names[#names + 1] = debug.getlocal(level + 1, #names + 1)
+  end
+  for i = 1, debug.getinfo(owner, "u").nups do
+    names[#names + 1] = debug.getupvalue(owner, i)
+  end
+  return names
+end
+
+---@class mlp.Failure
+---@field message string
+---@field places mlp.Place[] the user's lines, innermost first
+---@field visible? string[]
+
+---The message handler: it must look at the stack before that unwinds.
+---@param problem any
+---@return mlp.Failure
+function errors.capture(problem)
+  local failure = { message = type(problem) == "string" and problem or inspect.result(problem), places = {} }
+  for level = 2, DEEPEST_SEARCH do
+    local frame = debug.getinfo(level, "Sl")
+    if frame and frame.currentline > 0 and not frame.source:find "^=%[mlp%]" then
+      failure.visible = failure.visible or variables_at(level)
+      local prefix = ("%s:%d: "):format(frame.short_src, frame.currentline)
+      if failure.message:sub(1, #prefix) == prefix then
+        failure.message, failure.places = failure.message:sub(#prefix + 1), {}
+      end
+      table.insert(failure.places, { source = frame.source, line = frame.currentline })
+    end
+  end
+  return failure
+end
+
+---@param problem string from the compiler
+---@param chunk_name string
+---@return mlp.Failure
+function errors.of_syntax(problem, chunk_name)
+  local line, message = problem:match "^.-:(%d+): (.*)$"
+  return { message = message or problem, places = { line and { source = chunk_name, line = tonumber(line) } } }
+end
+
+---@param failure mlp.Failure
+---@param fallback? mlp.Place for an error that arose in no line of Lua
+function errors.report(failure, fallback)
+  local place, hint = failure.places[1] or fallback, hint_for(failure.message, failure.visible or {})
+  local label = place and label_of(place)
+  local message = format.printable(hint and failure.message .. "; " .. hint or failure.message)
+  local lead = (label and format.printable(label) .. ": " or "") .. screen.styled("red", "error:", "stderr") .. " "
+  local terminal = core.terminal "stderr"
+  local wraps = terminal.moves_cursor and not message:find "\n" and #message < 2000
+  local lines = { wraps and format.wrap(message, terminal.columns - 1, lead, "  ") or lead .. message }
+  local is_just_typed = place and not label and place.source == "=input " .. source_count
+  local text = place and not is_just_typed and line_at(place)
+  lines[2] = text and "  | " .. format.printable(text:sub(1, 200)) or nil
+  for i = 2, math.min(#failure.places, MOST_CALLERS + 1) do
+    local caller = label_of(failure.places[i])
+    lines[#lines + 1] = caller and "  called from " .. format.printable(caller)
+  end
+  screen.notice(table.concat(lines, "\n"))
+end
+
+return errors

@@ -1,0 +1,168 @@
+#include "input.h"
+#include "interrupt.h"
+#include "mlp/runtime.h"
+#include "module.h"
+
+#include <getopt.h>
+#include <lauxlib.h>
+#include <locale.h>
+#include <lualib.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char USAGE[] =
+    "usage: mlp [OPTION...] [FILE.lua [ARG...]]\n"
+    "\n"
+    "Build, train and step through multilayer perceptrons. Without a file, mlp opens\n"
+    "its prompt, or reads commands and Lua from standard input if that is not a\n"
+    "terminal.\n"
+    "\n"
+    "  -e CODE       run this Lua code\n"
+    "  -i            open the prompt after the file or the code\n"
+    "  --echo        print each line of piped input behind \"mlp> \"\n"
+    "  --threads N   use at most N threads\n"
+    "  --version     print the version\n"
+    "  --help        print this text\n"
+    "\n"
+    "Environment: MLP_THREADS, MLP_ISA (avx512, avx2, neon, portable), MLP_HISTORY,\n"
+    "NO_COLOR.\n";
+
+typedef struct {
+    int count;
+    char **words;
+    int script;         /* the place of FILE.lua among the words, or `count` */
+    const char **codes; /* of each -e; ends in NULL */
+    const char *threads;
+    bool interactive, echo;
+} call;
+
+enum { GO_ON = -1 };
+
+/* An exit status, or GO_ON. */
+static int parse(call *c) {
+    static const struct option LONG_OPTIONS[] = {
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"echo", no_argument, NULL, 'E'},
+        {"threads", required_argument, NULL, 'T'},
+        {0},
+    };
+    const char **next_code = c->codes;
+    for (int letter; (letter = getopt_long(c->count, c->words, "+e:ihv", LONG_OPTIONS, NULL)) != -1;) {
+        switch (letter) {
+        case 'e': *next_code++ = optarg; break;
+        case 'i': c->interactive = true; break;
+        case 'E': c->echo = true; break;
+        case 'T': c->threads = optarg; break;
+        case 'h': fputs(USAGE, stdout); return EXIT_SUCCESS;
+        case 'v': puts("mlp " MLP_VERSION); return EXIT_SUCCESS;
+        default: fputs("Try 'mlp --help'.\n", stderr); return EXIT_WRONG_CALL;
+        }
+    }
+    c->script = optind;
+    c->interactive = c->interactive || (c->script == c->count && !c->codes[0]);
+    if (c->echo && !c->interactive) {
+        fputs("mlp: --echo is for piped input, as in: mlp --echo < FILE\n", stderr);
+        return EXIT_WRONG_CALL;
+    }
+    mlp_error error;
+    if (bind_configure(c->threads, &error))
+        return GO_ON;
+    fprintf(stderr, "mlp: %s\n", error.message);
+    return EXIT_WRONG_CALL;
+}
+
+static int write_over_progress(lua_State *L) {
+    bind_clear_progress();
+    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+/* Output from a callback then starts on a clean line. */
+static void make_way_for(lua_State *L, const char *library, const char *name) {
+    lua_getglobal(L, library);
+    lua_getfield(L, -1, name);
+    lua_pushcclosure(L, write_over_progress, 1);
+    lua_setfield(L, -2, name);
+    lua_pop(L, 1);
+}
+
+/* As in lua: the script is arg[0], with its arguments above and mlp's own below. */
+static void set_arg(lua_State *L, const call *c) {
+    int zero = c->script < c->count ? c->script : 0;
+    lua_newtable(L);
+    for (int i = 0; i < c->count; i++) {
+        lua_pushstring(L, c->words[i]);
+        lua_rawseti(L, -2, i - zero);
+    }
+    lua_setglobal(L, "arg");
+}
+
+static void open_libraries(lua_State *L, const call *c) {
+    luaL_openlibs(L);
+    make_way_for(L, LUA_GNAME, "print");
+    make_way_for(L, LUA_IOLIBNAME, "write");
+    set_arg(L, c);
+    luaL_requiref(L, "mlp", luaopen_mlp, true);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "mlp.shell.session");
+    lua_call(L, 1, 1);
+    lua_setfield(L, LUA_REGISTRYINDEX, "mlp.session");
+    interrupt_install(L);
+}
+
+static int run(lua_State *L, const call *c) {
+    session_result result = SESSION_READY;
+    for (const char **code = c->codes; *code && result == SESSION_READY; code++) {
+        lua_pushstring(L, *code);
+        result = session_run(L, "run_code", 1);
+    }
+    if (result == SESSION_READY && c->script < c->count) {
+        luaL_checkstack(L, c->count + LUA_MINSTACK, "too many arguments");
+        for (int i = c->script; i < c->count; i++)
+            lua_pushstring(L, c->words[i]);
+        result = session_run(L, "run_file", c->count - c->script);
+    }
+    /* At a terminal, a script that failed leaves its globals to be looked at. */
+    if (c->interactive && isatty(STDIN_FILENO))
+        return run_prompt(L);
+    return c->interactive && result == SESSION_READY ? run_piped(L, c->echo) : exit_status_of(result);
+}
+
+static int protected_main(lua_State *L) {
+    const call *c = lua_touserdata(L, 1);
+    open_libraries(L, c);
+    lua_pushinteger(L, run(L, c));
+    return 1;
+}
+
+static int run_in_lua(lua_State *L, call *c) {
+    lua_pushcfunction(L, protected_main);
+    lua_pushlightuserdata(L, c);
+    bool ok = lua_pcall(L, 1, 1, 0) == LUA_OK;
+    interrupt_uninstall();
+    if (ok)
+        return (int)lua_tointeger(L, -1);
+    fprintf(stderr, "mlp: %s\n", lua_tostring(L, -1));
+    return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, ""); /* UTF-8 editing, without a decimal comma */
+    call c = {.count = argc, .words = argv, .codes = calloc((size_t)argc + 1, sizeof *c.codes)};
+    lua_State *L = luaL_newstate();
+    int status = EXIT_FAILURE;
+    if (L && c.codes)
+        status = parse(&c);
+    else
+        fputs("mlp: not enough memory\n", stderr);
+    if (status == GO_ON)
+        status = run_in_lua(L, &c);
+    if (L)
+        lua_close(L);
+    free(c.codes);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fputs("mlp: could not write all of the output\n", stderr);
+        return status == EXIT_SUCCESS ? EXIT_FAILURE : status;
+    }
+    return status;
+}

@@ -11,7 +11,7 @@ local history = net:train(x, y, { epochs = 1001, quiet = true })
 for i = 0, 1000, 100 do
   print(("iteration %4d   loss %.5f"):format(i, history.loss[i + 1]))
 end
-print("output " .. net:predict(x))
+print("output", net:predict(x))
 
 local labels = { title = "A 2-2-2 network learns one sample", ylabel = "mean squared error" }
 history:plot(labels)

@@ -39,8 +39,8 @@ static int replace(const char *path, const struct stat *old, const void *bytes, 
     int file = -1;
     for (int attempt = 0; file < 0; attempt++) {
         snprintf(draft, sizeof draft, "%s.%d.tmp", path, attempt);
-        file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                    old ? old->st_mode & 0777 : 0666);
+        file =
+            open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
         if (file < 0 && errno != EEXIST)
             return errno;
     }

@@ -19,7 +19,8 @@
 /* The embedded modules' chunk names start with this. */
 #define BIND_SOURCE_PREFIX "=[mlp]"
 
-/* Raises an error at the user's line, however deep in mlp's own code. Formats as lua_pushfstring. */
+/* Raises an error at the user's line, however deep in mlp's own code. Formats as lua_pushfstring.
+ */
 _Noreturn void bind_raise(lua_State *L, const char *format, ...);
 
 /* After a call into the core: raises its error, or tells the collector what it allocated. */
@@ -42,7 +43,8 @@ void bind_new_type(lua_State *L, const char *type, const luaL_Reg *metamethods);
 double bind_get_number(lua_State *L, int table, const char *key, double fallback);
 lua_Integer bind_get_integer(lua_State *L, int table, const char *key, lua_Integer fallback);
 bool bind_get_boolean(lua_State *L, int table, const char *key);
-int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[], int fallback);
+int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[],
+                    int fallback);
 /* Lives as long as the table holds it. */
 const char *bind_get_string(lua_State *L, int table, const char *key, const char *fallback);
 

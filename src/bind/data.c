@@ -126,8 +126,9 @@ static int column_gaps(lua_State *L) {
 
 void bind_open_data(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"read", read_file}, {"split", split}, {"describe_data", describe},
-        {"column", column}, {"column_gaps", column_gaps}, {NULL, NULL},
+        {"read", read_file},          {"split", split},
+        {"describe_data", describe},  {"column", column},
+        {"column_gaps", column_gaps}, {NULL, NULL},
     };
     bind_new_type(L, BIND_DATA, (luaL_Reg[]){{NULL, NULL}});
     luaL_setfuncs(L, FUNCTIONS, 0);

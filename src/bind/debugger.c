@@ -73,8 +73,13 @@ static int losses(lua_State *L) {
 
 void bind_open_debugger(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"debugger", new_debugger}, {"debugged_net", debugged_net}, {"position", position},
-        {"next", next}, {"run", run}, {"losses", losses}, {NULL, NULL},
+        {"debugger", new_debugger},
+        {"debugged_net", debugged_net},
+        {"position", position},
+        {"next", next},
+        {"run", run},
+        {"losses", losses},
+        {NULL, NULL},
     };
     bind_new_type(L, BIND_DEBUGGER, (luaL_Reg[]){{"__gc", bind_release}, {NULL, NULL}});
     luaL_setfuncs(L, FUNCTIONS, 0);

@@ -77,8 +77,10 @@ static _Noreturn void refuse_shapes(lua_State *L, mlp_operation operation, mlp_m
     if (operation == MLP_MULTIPLY && a.cols == b.rows)
         hint = "; the matrix product is a:dot(b)";
     bool is_transposed = a.cols == b.rows && (a.rows == b.cols || b.cols == 1);
-    bind_raise(L, "%s %c %s: element by element, shapes must be equal or one must be a row of the "
-                  "same width%s%s", shape(L, a), "+-*/^"[operation], shape(L, b),
+    bind_raise(L,
+               "%s %c %s: element by element, shapes must be equal or one must be a row of the "
+               "same width%s%s",
+               shape(L, a), "+-*/^"[operation], shape(L, b),
                is_transposed ? "; the transpose b:t() of the second would fit" : "", hint);
 }
 
@@ -90,7 +92,8 @@ static int combine(lua_State *L) {
     mlp_matrix b = bind_matrix(L, 2, "the right operand", false);
     if (!has_number && (a.cols != b.cols || (a.rows != b.rows && a.rows != 1 && b.rows != 1)))
         refuse_shapes(L, operation, a, b);
-    mlp_matrix out = bind_new_matrix(L, a.rows > b.rows ? a.rows : b.rows, a.cols > b.cols ? a.cols : b.cols);
+    mlp_matrix out =
+        bind_new_matrix(L, a.rows > b.rows ? a.rows : b.rows, a.cols > b.cols ? a.cols : b.cols);
     mlp_matrix_combine(operation, a, b, out);
     return 1;
 }
@@ -124,8 +127,10 @@ static int dot(lua_State *L) {
             hint = "; a transpose would fit: a:t():dot(b)";
         else if (a.rows == b.cols)
             hint = "; the other order would fit: b:dot(a)";
-        bind_raise(L, "cannot multiply %s by %s: the first needs as many columns as the second has "
-                      "rows%s", shape(L, a), shape(L, b), hint);
+        bind_raise(L,
+                   "cannot multiply %s by %s: the first needs as many columns as the second has "
+                   "rows%s",
+                   shape(L, a), shape(L, b), hint);
     }
     mlp_error error;
     bind_check(L, mlp_matrix_dot(a, b, bind_new_matrix(L, a.rows, b.cols), &error), &error);
@@ -180,8 +185,10 @@ static int map(lua_State *L) {
         lua_pushnumber(L, m.values[i]);
         lua_call(L, 1, 1);
         if (lua_type(L, -1) != LUA_TNUMBER)
-            bind_raise(L, "the function given to map must return a number, but for element [%I,%I] "
-                          "it gave %s", (lua_Integer)(i / m.cols) + 1, (lua_Integer)(i % m.cols) + 1,
+            bind_raise(L,
+                       "the function given to map must return a number, but for element [%I,%I] "
+                       "it gave %s",
+                       (lua_Integer)(i / m.cols) + 1, (lua_Integer)(i % m.cols) + 1,
                        luaL_typename(L, -1));
         out.values[i] = lua_tonumber(L, -1);
         lua_pop(L, 1);
@@ -249,10 +256,21 @@ void bind_open_matrix(lua_State *L) {
     static const luaL_Reg METAMETHODS[] = {
         {"__len", length}, {"__unm", negate}, {"__eq", is_same}, {NULL, NULL}};
     static const luaL_Reg FUNCTIONS[] = {
-        {"matrix", matrix}, {"shape", matrix_shape}, {"equal", equal}, {"dot", dot},
-        {"transpose", transpose}, {"abs", absolute}, {"activate", activate}, {"sum", sum},
-        {"summary", summary}, {"map", map}, {"slice", slice}, {"totable", to_table}, {"with_element", with_element},
-        {"random", random_matrix}, {NULL, NULL},
+        {"matrix", matrix},
+        {"shape", matrix_shape},
+        {"equal", equal},
+        {"dot", dot},
+        {"transpose", transpose},
+        {"abs", absolute},
+        {"activate", activate},
+        {"sum", sum},
+        {"summary", summary},
+        {"map", map},
+        {"slice", slice},
+        {"totable", to_table},
+        {"with_element", with_element},
+        {"random", random_matrix},
+        {NULL, NULL},
     };
     bind_new_type(L, BIND_MATRIX, METAMETHODS);
     add_closures(L);

@@ -4,7 +4,8 @@
 #include "bind.h"
 
 static int open_core(lua_State *L) {
-    static const luaL_Reg OWNER[] = {{"__gc", bind_release}, {"__close", bind_release}, {NULL, NULL}};
+    static const luaL_Reg OWNER[] = {
+        {"__gc", bind_release}, {"__close", bind_release}, {NULL, NULL}};
     lua_newtable(L);
     bind_new_type(L, BIND_PRIVATE, OWNER);
     bind_open_runtime(L);

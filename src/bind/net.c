@@ -30,7 +30,8 @@ static const mlp_layer_config *read_layers(lua_State *L, int list, size_t depth)
         lua_rawgeti(L, list, (lua_Integer)i + 1);
         layers[i] = (mlp_layer_config){
             .units = (size_t)bind_get_integer(L, -1, "units", 0),
-            .activation = (mlp_activation)bind_get_choice(L, -1, "activation", mlp_activation_names, 0),
+            .activation =
+                (mlp_activation)bind_get_choice(L, -1, "activation", mlp_activation_names, 0),
             .frozen_weights = bind_get_boolean(L, -1, "frozen_weights"),
             .frozen_bias = bind_get_boolean(L, -1, "frozen_bias"),
         };
@@ -215,10 +216,11 @@ static int step(lua_State *L) {
 
 void bind_open_net(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"net", new_net}, {"copy", copy}, {"layers", layers}, {"settings", settings},
-        {"labels", labels}, {"iteration", iteration}, {"set_lr", set_lr}, {"get", get},
-        {"has", has}, {"set", set}, {"forward", forward}, {"backward", backward},
-        {"update", update}, {"step", step}, {NULL, NULL},
+        {"net", new_net},       {"copy", copy},       {"layers", layers},
+        {"settings", settings}, {"labels", labels},   {"iteration", iteration},
+        {"set_lr", set_lr},     {"get", get},         {"has", has},
+        {"set", set},           {"forward", forward}, {"backward", backward},
+        {"update", update},     {"step", step},       {NULL, NULL},
     };
     bind_new_type(L, BIND_NET, (luaL_Reg[]){{"__gc", bind_release}, {NULL, NULL}});
     luaL_setfuncs(L, FUNCTIONS, 0);

@@ -62,9 +62,11 @@ static int repeat_seeds(lua_State *L) {
 
 /* What "stdout" or "stderr" can show. */
 static int terminal(lua_State *L) {
-    int file = STDOUT_FILENO + luaL_checkoption(L, 1, NULL, (const char *[]){"stdout", "stderr", NULL});
+    int file =
+        STDOUT_FILENO + luaL_checkoption(L, 1, NULL, (const char *[]){"stdout", "stderr", NULL});
     const char *kind = setting("TERM");
-    bool is_terminal = isatty(file), moves_cursor = is_terminal && kind && strcmp(kind, "dumb") != 0;
+    bool is_terminal = isatty(file),
+         moves_cursor = is_terminal && kind && strcmp(kind, "dumb") != 0;
     struct winsize size = {0};
     ioctl(file, TIOCGWINSZ, &size);
     lua_createtable(L, 0, 5);
@@ -125,9 +127,15 @@ static void set_names(lua_State *L, const char *key, const char *const names[]) 
 
 void bind_open_runtime(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"info", info}, {"clock", read_clock}, {"fresh_seed", fresh_seed},
-        {"repeat_seeds", repeat_seeds}, {"terminal", terminal}, {"progress", progress},
-        {"fail", fail}, {"keep_caller", keep_caller}, {NULL, NULL},
+        {"info", info},
+        {"clock", read_clock},
+        {"fresh_seed", fresh_seed},
+        {"repeat_seeds", repeat_seeds},
+        {"terminal", terminal},
+        {"progress", progress},
+        {"fail", fail},
+        {"keep_caller", keep_caller},
+        {NULL, NULL},
     };
     luaL_setfuncs(L, FUNCTIONS, 0);
     set_names(L, "activations", mlp_activation_names);

@@ -93,8 +93,10 @@ bool bind_get_boolean(lua_State *L, int table, const char *key) {
     return value;
 }
 
-int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[], int fallback) {
-    int value = lua_getfield(L, table, key) == LUA_TNIL ? fallback : luaL_checkoption(L, -1, NULL, names);
+int bind_get_choice(lua_State *L, int table, const char *key, const char *const names[],
+                    int fallback) {
+    int value =
+        lua_getfield(L, table, key) == LUA_TNIL ? fallback : luaL_checkoption(L, -1, NULL, names);
     lua_pop(L, 1);
     return value;
 }

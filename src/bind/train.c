@@ -34,7 +34,8 @@ static void read_class_weights(lua_State *L, mlp_train_options *options) {
         return;
     mlp_matrix pairs = bind_matrix(L, -1, "class_weight", false);
     options->class_weight_count = pairs.rows * pairs.cols / 2;
-    mlp_class_weight *weights = lua_newuserdatauv(L, options->class_weight_count * sizeof *weights, 0);
+    mlp_class_weight *weights =
+        lua_newuserdatauv(L, options->class_weight_count * sizeof *weights, 0);
     for (size_t i = 0; i < options->class_weight_count; i++)
         weights[i] = (mlp_class_weight){pairs.values[2 * i], pairs.values[2 * i + 1]};
     options->class_weights = weights;

@@ -28,14 +28,20 @@ static bool check_ready(const mlp_net *net, size_t needed, const char *call, con
                         mlp_error *error) {
     const mlp_pass *pass = &net->pass;
     if (pass->failed)
-        return MLP_REFUSE(error, "%s cannot go on from a pass that diverged; start a new one with "
-                                 "net:forward(x)", call);
+        return MLP_REFUSE(error,
+                          "%s cannot go on from a pass that diverged; start a new one with "
+                          "net:forward(x)",
+                          call);
     if (pass->phases_done == mlp_phase_count(net))
-        return MLP_REFUSE(error, "%s needs a new pass, because the update has changed the weights; "
-                                 "%s", call, remedy);
+        return MLP_REFUSE(error,
+                          "%s needs a new pass, because the update has changed the weights; "
+                          "%s",
+                          call, remedy);
     return pass->phases_done >= needed ||
-           MLP_REFUSE(error, "%s is out of order, or the weights were edited since the last pass; "
-                             "%s", call, remedy);
+           MLP_REFUSE(error,
+                      "%s is out of order, or the weights were edited since the last pass; "
+                      "%s",
+                      call, remedy);
 }
 
 bool mlp_net_backward(mlp_net *net, mlp_matrix y, mlp_error *error) {
@@ -44,10 +50,10 @@ bool mlp_net_backward(mlp_net *net, mlp_matrix y, mlp_error *error) {
     if (!check_ready(net, net->config.depth, "backward", "run net:forward(x) first", error))
         return false;
     if (y.rows != pass->rows)
-        return MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", y.rows, y.cols,
-                          pass->rows, outputs,
-                          y.rows == outputs && y.cols == pass->rows
-                              ? "; its transpose y:t() would fit" : "");
+        return MLP_REFUSE(
+            error, "y is %zu×%zu, but the net's output is %zu×%zu%s", y.rows, y.cols, pass->rows,
+            outputs,
+            y.rows == outputs && y.cols == pass->rows ? "; its transpose y:t() would fit" : "");
     mlp_data data;
     mlp_feed feed = {0};
     bool ok = mlp_data_of((mlp_matrix){0}, y, &data, error) &&

@@ -44,9 +44,11 @@ static bool assign(const mlp_feed *feed, const mlp_train_options *options, doubl
         mlp_class_weight given = options->class_weights[i];
         size_t c = is_list ? (size_t)given.label - 1 : find_class(feed, classes, given.label);
         if (c == classes)
-            return MLP_REFUSE(error, "class_weight names the label %.15g, but the %zu labels run "
-                                     "from %.15g to %.15g", given.label, classes,
-                              mlp_feed_label(feed, 0), mlp_feed_label(feed, classes - 1));
+            return MLP_REFUSE(error,
+                              "class_weight names the label %.15g, but the %zu labels run "
+                              "from %.15g to %.15g",
+                              given.label, classes, mlp_feed_label(feed, 0),
+                              mlp_feed_label(feed, classes - 1));
         if (!(given.weight >= 0 && isfinite(given.weight)))
             return MLP_REFUSE(error, "a class weight must be finite and not negative, not %g",
                               given.weight);

@@ -30,7 +30,8 @@ bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane) {
 
 static bool check_not_negative(const char *name, double value, mlp_error *error) {
     return (value >= 0 && isfinite(value)) ||
-           MLP_REFUSE(error, "%s must be a finite number that is not negative, not %g", name, value);
+           MLP_REFUSE(error, "%s must be a finite number that is not negative, not %g", name,
+                      value);
 }
 
 static bool check_below_one(const char *name, double value, mlp_error *error) {
@@ -71,8 +72,10 @@ static bool check_layers(const mlp_net_config *config, mlp_error *error) {
         inputs = layer->units;
     }
     return parameters <= MLP_MAX_PARAMETERS ||
-           MLP_REFUSE(error, "this net would have %.3g parameters and the limit is %d; use "
-                             "smaller layers", parameters, MLP_MAX_PARAMETERS);
+           MLP_REFUSE(error,
+                      "this net would have %.3g parameters and the limit is %d; use "
+                      "smaller layers",
+                      parameters, MLP_MAX_PARAMETERS);
 }
 
 static bool check_output(const mlp_net_config *config, mlp_error *error) {

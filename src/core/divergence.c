@@ -88,15 +88,18 @@ void mlp_explain_divergence(const mlp_net *net, mlp_phase phase, mlp_error *erro
                           largest_size(net, pass->y, targets));
     char cause[200], scaling[100] = "";
     if (phase.iteration == 1 && phase.kind != MLP_UPDATE)
-        snprintf(cause, sizeof cause, "Nothing has been learned yet, so the data or the starting "
-                                      "weights are too large.");
+        snprintf(cause, sizeof cause,
+                 "Nothing has been learned yet, so the data or the starting "
+                 "weights are too large.");
     else
-        snprintf(cause, sizeof cause, "The learning rate is probably too high: start again with a "
-                                      "lower one, such as lr = %g, or add clip = 1.",
+        snprintf(cause, sizeof cause,
+                 "The learning rate is probably too high: start again with a "
+                 "lower one, such as lr = %g, or add clip = 1.",
                  net->state->lr / 10);
     if (largest > 100)
         snprintf(scaling, sizeof scaling, " The data reach %.3g; scale them to about 1.", largest);
     mlp_describe_failure(error, MLP_NOT_FINITE,
-                         "diverged in iteration %" PRIu64 ": %s. %s%s The weights are still finite.",
+                         "diverged in iteration %" PRIu64
+                         ": %s. %s%s The weights are still finite.",
                          phase.iteration, found.text, cause, scaling);
 }

@@ -20,13 +20,18 @@ static bool check_input_shape(const mlp_feed *feed, mlp_error *error) {
     const mlp_data *data = &feed->data;
     size_t inputs = feed->net->config.inputs;
     if (data->features != inputs && data->schema)
-        return MLP_REFUSE(error, "the data has %zu inputs a row, but the net takes %zu; build it "
-                                 "as mlp.net{data.inputs, ...}", data->features, inputs);
+        return MLP_REFUSE(error,
+                          "the data has %zu inputs a row, but the net takes %zu; build it "
+                          "as mlp.net{data.inputs, ...}",
+                          data->features, inputs);
     if (data->features != inputs)
-        return MLP_REFUSE(error, "x is %zu×%zu, but the net takes %zu×%zu: a row for each sample, a "
-                                 "column for each input%s", data->rows, data->features, data->rows,
-                          inputs, data->rows == inputs ? "; its transpose x:t() would fit" : "");
-    const mlp_schema *given = data->schema, *known = feed->encoding ? &feed->encoding->schema : NULL;
+        return MLP_REFUSE(error,
+                          "x is %zu×%zu, but the net takes %zu×%zu: a row for each sample, a "
+                          "column for each input%s",
+                          data->rows, data->features, data->rows, inputs,
+                          data->rows == inputs ? "; its transpose x:t() would fit" : "");
+    const mlp_schema *given = data->schema,
+                     *known = feed->encoding ? &feed->encoding->schema : NULL;
     if (given && known && given->image_width && known->image_width &&
         given->image_width != known->image_width)
         return MLP_REFUSE(error, "these images are %zu×%zu, but the net was trained on %zu×%zu",
@@ -42,7 +47,8 @@ bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error) {
     for (size_t row = 0; data->numbers && row < data->rows; row++) {
         const double *x = data->numbers + mlp_stored_row(data, row) * data->features;
         for (size_t j = 0; j < data->features; j++)
-            if (!check_number(feed->net, "x", row, j, mlp_encode_cell(feed->encoding, j, x[j]), error))
+            if (!check_number(feed->net, "x", row, j, mlp_encode_cell(feed->encoding, j, x[j]),
+                              error))
                 return false;
         if (!mlp_keep_going(error))
             return false;
@@ -55,8 +61,9 @@ bool mlp_check_class_count(const mlp_feed *feed, mlp_error *error) {
     if (classes == 1)
         return MLP_REFUSE(error, "every row has the same label, so there is nothing to tell apart");
     return classes == outputs || (classes == 2 && outputs == 1) ||
-           MLP_REFUSE(error, "the data has %zu classes, but the net has %zu output%s; build it as "
-                             "mlp.net{data.inputs, ..., data.outputs}",
+           MLP_REFUSE(error,
+                      "the data has %zu classes, but the net has %zu output%s; build it as "
+                      "mlp.net{data.inputs, ..., data.outputs}",
                       classes, outputs, outputs == 1 ? "" : "s");
 }
 
@@ -64,8 +71,9 @@ static bool check_labels(const mlp_feed *feed, mlp_error *error) {
     const mlp_schema *known = &feed->encoding->schema;
     for (size_t row = 0; row < feed->data.rows; row++)
         if (mlp_feed_class(feed, row) == known->classes)
-            return MLP_REFUSE(error, "row %zu has the label %.15g, which is none of the %zu that "
-                                     "the net was trained on (see net.labels)",
+            return MLP_REFUSE(error,
+                              "row %zu has the label %.15g, which is none of the %zu that "
+                              "the net was trained on (see net.labels)",
                               row + 1, *mlp_row_targets(&feed->data, row), known->classes);
     return true;
 }
@@ -100,15 +108,17 @@ static bool check_target_row(const mlp_feed *feed, size_t row, mlp_error *error)
             return false;
         bool is_low = y[j] < reach.low;
         if (is_low || y[j] > reach.high)
-            return MLP_REFUSE(error, "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
-                                     "the targets into its range, or use output = \"linear\"",
+            return MLP_REFUSE(error,
+                              "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
+                              "the targets into its range, or use output = \"linear\"",
                               row + 1, j + 1, y[j], mlp_activation_names[f],
                               is_low ? "below" : "above", is_low ? reach.low : reach.high);
         sum += y[j];
     }
     return f != MLP_SOFTMAX || fabs(sum - 1) <= 1e-6 ||
-           MLP_REFUSE(error, "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
-                             "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels",
+           MLP_REFUSE(error,
+                      "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
+                      "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels",
                       row + 1, sum);
 }
 
@@ -116,7 +126,8 @@ static bool check_target_shape(const mlp_feed *feed, mlp_error *error) {
     const mlp_data *data = &feed->data;
     size_t outputs = mlp_output_layer(feed->net)->units;
     const char *hint = data->targets == 1 ? "; give a target for each output, and write a class as "
-                                            "a one-hot row such as {0, 1, 0}" : "";
+                                            "a one-hot row such as {0, 1, 0}"
+                                          : "";
     return data->targets == outputs ||
            MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", data->rows,
                       data->targets, data->rows, outputs, hint);
@@ -124,8 +135,9 @@ static bool check_target_shape(const mlp_feed *feed, mlp_error *error) {
 
 bool mlp_check_targets(const mlp_feed *feed, mlp_error *error) {
     if (feed->data.targets == 0)
-        return MLP_REFUSE(error, "this data has no targets, only the input columns x1 to x%zu; "
-                                 "read it with mlp.read(path, {labels = \"labels file\"})",
+        return MLP_REFUSE(error,
+                          "this data has no targets, only the input columns x1 to x%zu; "
+                          "read it with mlp.read(path, {labels = \"labels file\"})",
                           feed->data.features);
     if (feed->by_label)
         return mlp_check_class_count(feed, error) && check_labels(feed, error);

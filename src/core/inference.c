@@ -65,7 +65,8 @@ bool mlp_infer(const mlp_feed *feed, mlp_chunk_reader *read, void *context, doub
     char *block = mlp_alloc(4, bytes, error);
     if (!block)
         return false;
-    buffers b = {.z = block, .a = block + bytes, .y = block + 2 * bytes, .gradient = block + 3 * bytes};
+    buffers b = {
+        .z = block, .a = block + bytes, .y = block + 2 * bytes, .gradient = block + 3 * bytes};
 
     bool ok = true;
     double sum = 0;
@@ -117,7 +118,8 @@ bool mlp_net_predict(const mlp_net *net, const mlp_data *data, mlp_matrix out, m
 static void copy_labels(void *context, const mlp_feed *feed, mlp_chunk chunk) {
     double *labels = context;
     for (size_t row = 0; row < chunk.rows; row++)
-        labels[chunk.first + row] = mlp_feed_label(feed, mlp_predicted_class(feed->net, chunk, row));
+        labels[chunk.first + row] =
+            mlp_feed_label(feed, mlp_predicted_class(feed->net, chunk, row));
 }
 
 static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
@@ -125,8 +127,9 @@ static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
     if (feed->encoding && feed->encoding->schema.classes > 0)
         return mlp_check_class_count(feed, error);
     return output->units > 1 || output->activation == MLP_SIGMOID ||
-           MLP_REFUSE(error, "a single %s output is a number, not a class; use net:predict, or "
-                             "build the net with output = \"sigmoid\"",
+           MLP_REFUSE(error,
+                      "a single %s output is a number, not a class; use net:predict, or "
+                      "build the net with output = \"sigmoid\"",
                       mlp_activation_names[output->activation]);
 }
 

@@ -4,7 +4,8 @@
 const char *const mlp_dtype_names[] = {"float64", "float32", NULL};
 
 const char *const mlp_activation_names[] = {
-    "sigmoid", "tanh", "relu", "leaky_relu", "elu", "gelu", "silu", "softplus", "linear", "softmax", NULL,
+    "sigmoid", "tanh",     "relu",   "leaky_relu", "elu", "gelu",
+    "silu",    "softplus", "linear", "softmax",    NULL,
 };
 
 const char *const mlp_loss_names[] = {"mse", "half_sse", "mae", "huber", "cross_entropy", NULL};
@@ -20,5 +21,6 @@ const char *const mlp_phase_names[] = {"forward", "loss", "backward", "update", 
 const char *const mlp_stop_names[] = {"epochs", "patience", "target", "callback", NULL};
 
 const char *const mlp_quantity_names[] = {
-    "W", "b", "mW", "mb", "vW", "vb", "a", "z", "mask", "slope", "da", "delta", "dW", "db", "y", "loss", "grad_norm", NULL,
+    "W",     "b",  "mW",    "mb", "vW", "vb", "a",    "z",         "mask",
+    "slope", "da", "delta", "dW", "db", "y",  "loss", "grad_norm", NULL,
 };

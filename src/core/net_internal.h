@@ -46,7 +46,7 @@ typedef struct {
 
     size_t capacity; /* rows that `block` has room for */
     size_t bytes;
-    void *block;     /* holds the buffers below and those of the layers */
+    void *block; /* holds the buffers below and those of the layers */
     void *y;
     double *row_weights;
 } mlp_pass;

@@ -123,7 +123,8 @@ static mlp_status backward(mlp_net *net, size_t l) {
     if (net->config.no_bias)
         return status;
     job.rows = 1;
-    job.left = (mlp_operand){net->config.dtype == MLP_FLOAT32 ? (const void *)&ONE_32 : &ONE_64, 0, 0};
+    job.left =
+        (mlp_operand){net->config.dtype == MLP_FLOAT32 ? (const void *)&ONE_32 : &ONE_64, 0, 0};
     job.out = mlp_number_at(net->kernels, net->gradients, layer->bias_at);
     return worse(status, mlp_compute_product(net->kernels, &job));
 }

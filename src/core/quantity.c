@@ -72,9 +72,10 @@ bool mlp_net_has(const mlp_net *net, mlp_quantity q, mlp_error *error) {
     const char *stem = mlp_quantity_names[q.kind];
     size_t first = q.kind == MLP_Q_A ? 0 : 1, last = net->config.depth;
     if (has_layer(q.kind) && (q.layer < first || q.layer > last))
-        return first == last ? MLP_REFUSE(error, "this net has no %s, only %s1", name_of(q).text, stem)
-                             : MLP_REFUSE(error, "this net has no %s, only %s%zu to %s%zu",
-                                          name_of(q).text, stem, first, stem, last);
+        return first == last
+                   ? MLP_REFUSE(error, "this net has no %s, only %s1", name_of(q).text, stem)
+                   : MLP_REFUSE(error, "this net has no %s, only %s%zu to %s%zu", name_of(q).text,
+                                stem, first, stem, last);
     const char *reason = why_absent(net, q);
     return !reason || MLP_REFUSE(error, "this net has no %s: %s", name_of(q).text, reason);
 }
@@ -89,8 +90,10 @@ static bool check_computed(const mlp_net *net, mlp_quantity q, mlp_error *error)
         needed = mlp_after_backward(net, 1);
     bool is_there = q.kind == MLP_Q_Y ? pass->has_targets : pass->phases_done >= needed;
     return (pass->rows > 0 && is_there) ||
-           MLP_REFUSE(error, "%s has not been computed for the current weights; run %s, or step at "
-                             "the prompt", name_of(q).text,
+           MLP_REFUSE(error,
+                      "%s has not been computed for the current weights; run %s, or step at "
+                      "the prompt",
+                      name_of(q).text,
                       is_forward ? "net:forward(x)" : "net:forward(x) and net:backward(y)");
 }
 
@@ -176,8 +179,10 @@ bool mlp_net_read(const mlp_net *net, mlp_quantity q, mlp_matrix out, mlp_error 
 
 bool mlp_net_write(mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
     if (q.kind != MLP_Q_W && q.kind != MLP_Q_B)
-        return MLP_REFUSE(error, "%s is computed by the net; only parameters such as W1 and b1 can "
-                                 "be set", name_of(q).text);
+        return MLP_REFUSE(error,
+                          "%s is computed by the net; only parameters such as W1 and b1 can "
+                          "be set",
+                          name_of(q).text);
     if (!check_shape(net, q, value, error))
         return false;
     for (size_t i = 0; i < value.rows * value.cols; i++)

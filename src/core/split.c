@@ -63,8 +63,10 @@ static mlp_data select_rows(const mlp_data *data, const bool *is_held, bool want
 bool mlp_data_split(const mlp_data *data, mlp_split split, uint32_t *picks, mlp_data *kept,
                     mlp_data *held, mlp_error *error) {
     if (!(split.fraction > 0 && split.fraction < 1))
-        return MLP_REFUSE(error, "the fraction of rows to hold out must be between 0 and 1, such "
-                                 "as 0.2, not %g", split.fraction);
+        return MLP_REFUSE(error,
+                          "the fraction of rows to hold out must be between 0 and 1, such "
+                          "as 0.2, not %g",
+                          split.fraction);
     bool *is_held = mlp_alloc_zeroed(data->rows, sizeof *is_held, error);
     if (!is_held)
         return false;

@@ -37,7 +37,8 @@ static bool open_validation(mlp_trainer *trainer, const mlp_data *data, mlp_erro
     if (data->schema && !encoding)
         return MLP_REFUSE(error, "a net that trains on matrices must validate on matrices too");
     mlp_error cause;
-    return mlp_feed_open(&trainer->validation, trainer->net, data, MLP_FEED_BOTH, encoding, &cause) ||
+    return mlp_feed_open(&trainer->validation, trainer->net, data, MLP_FEED_BOTH, encoding,
+                         &cause) ||
            MLP_FAIL(error, cause.status, "validation: %.900s", cause.message);
 }
 
@@ -56,7 +57,8 @@ static bool split_off_validation(mlp_trainer *trainer, const mlp_data *data, mlp
 static bool open_data(mlp_trainer *trainer, const mlp_data *data, mlp_error *error) {
     const mlp_train_options *options = &trainer->options;
     mlp_data kept = *data, held = options->validation ? *options->validation : (mlp_data){0};
-    if (options->validation_fraction != 0 && !split_off_validation(trainer, data, &kept, &held, error))
+    if (options->validation_fraction != 0 &&
+        !split_off_validation(trainer, data, &kept, &held, error))
         return false;
     if (!mlp_batches_open(&trainer->batches, trainer->net, &kept, options->batching, error) ||
         (held.rows > 0 && !open_validation(trainer, &held, error)))
@@ -78,7 +80,8 @@ static bool prepare(mlp_trainer *trainer, const mlp_data *data, mlp_error *error
     if (trainer->options.epochs == 0)
         return MLP_REFUSE(error, "training needs at least one epoch");
     if (has_schedule(trainer) && net->config.optimizer.kind == MLP_RPROP)
-        return MLP_REFUSE(error, "schedule has no effect with rprop, which sets its own step sizes");
+        return MLP_REFUSE(error,
+                          "schedule has no effect with rprop, which sets its own step sizes");
     if (!open_data(trainer, data, error))
         return false;
     if (trainer->options.patience > 0) {
@@ -131,9 +134,8 @@ static double cosine_factor(double t) {
 static void start_epoch(mlp_trainer *trainer) {
     mlp_history *history = &trainer->history;
     if (trainer->options.cosine)
-        trainer->net->state->lr =
-            trainer->base_lr *
-            cosine_factor((double)history->epoch / (double)trainer->options.epochs);
+        trainer->net->state->lr = trainer->base_lr * cosine_factor((double)history->epoch /
+                                                                   (double)trainer->options.epochs);
     history->epoch++;
     history->epoch_done = 0;
     trainer->stage = STEPPING;

@@ -34,8 +34,18 @@ static double decode(int type, const uint8_t *bytes) {
     case INT8: return (int8_t)bits;
     case INT16: return (int16_t)bits;
     case INT32: return (int32_t)bits;
-    case FLOAT32: return ((union { uint32_t bits; float value; }){(uint32_t)bits}).value;
-    default: return ((union { uint64_t bits; double value; }){bits}).value;
+    case FLOAT32:
+        return ((union {
+                   uint32_t bits;
+                   float value;
+               }){(uint32_t)bits})
+            .value;
+    default:
+        return ((union {
+                   uint64_t bits;
+                   double value;
+               }){bits})
+            .value;
     }
 }
 
@@ -72,8 +82,9 @@ static bool read_sizes(mlp_source *source, mlp_array *array, mlp_error *error) {
     if (!(count > 0))
         return MLP_REFUSE(error, "%s holds no values: one of its sizes is 0", source->path);
     if (count > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "%s announces %.3g values and the limit is %d; if that is not its "
-                                 "true size, check that the header is big-endian",
+        return MLP_REFUSE(error,
+                          "%s announces %.3g values and the limit is %d; if that is not its "
+                          "true size, check that the header is big-endian",
                           source->path, count, MLP_MAX_ELEMENTS);
     array->rows = big_endian(sizes[0], 4);
     array->cols = (size_t)count / array->rows;
@@ -97,16 +108,20 @@ static bool read_numbers(mlp_source *source, int type, double *numbers, size_t c
 
 static bool check_end(mlp_source *source, size_t expected, size_t found, mlp_error *error) {
     if (found < expected)
-        return MLP_REFUSE(error, "%s is cut short: expected %zu bytes of values, found %zu; "
-                                 "download or copy it again", source->path, expected, found);
+        return MLP_REFUSE(error,
+                          "%s is cut short: expected %zu bytes of values, found %zu; "
+                          "download or copy it again",
+                          source->path, expected, found);
     uint8_t rest[1 << 14];
     size_t extra;
     if (!mlp_source_read(source, rest, sizeof rest, &extra, error))
         return false;
     return extra == 0 ||
-           MLP_REFUSE(error, "%s is longer than its header says: expected %zu bytes of values, "
-                             "found %s%zu", source->path, expected,
-                      extra == sizeof rest ? "at least " : "", found + extra);
+           MLP_REFUSE(error,
+                      "%s is longer than its header says: expected %zu bytes of values, "
+                      "found %s%zu",
+                      source->path, expected, extra == sizeof rest ? "at least " : "",
+                      found + extra);
 }
 
 bool mlp_read_idx(mlp_source *source, mlp_array *array, mlp_error *error) {

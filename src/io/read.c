@@ -19,8 +19,8 @@ static bool read_array(const char *path, mlp_array *array, mlp_error *error) {
 static bool check_features(const char *path, const mlp_array *x, mlp_error *error) {
     for (size_t i = 0; x->numbers && i < x->rows * x->cols; i++)
         if (isinf(x->numbers[i]))
-            return MLP_REFUSE(error, "%s: row %zu, column %zu is infinite; write NaN for a gap", path,
-                              i / x->cols + 1, i % x->cols + 1);
+            return MLP_REFUSE(error, "%s: row %zu, column %zu is infinite; write NaN for a gap",
+                              path, i / x->cols + 1, i % x->cols + 1);
     return true;
 }
 
@@ -65,8 +65,8 @@ static bool take_labels(mlp_table *table, const char *path, const mlp_array *y, 
     for (size_t row = 0; row < y->rows; row++) {
         targets[row] = y->bytes ? y->bytes[row] : y->numbers[row];
         if (!isfinite(targets[row]) || targets[row] != floor(targets[row]))
-            return MLP_REFUSE(error, "%s: label %zu is %g, but class labels are whole numbers", path,
-                              row + 1, targets[row]);
+            return MLP_REFUSE(error, "%s: label %zu is %g, but class labels are whole numbers",
+                              path, row + 1, targets[row]);
     }
     return list_classes(table, path, error);
 }

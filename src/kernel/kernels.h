@@ -34,7 +34,7 @@ typedef struct {
     size_t rows, cols;
     const void *z, *a, *y;
     const double *row_weights; /* or NULL */
-    void *gradient; /* of the mean over rows: by z for cross-entropy, otherwise by a */
+    void *gradient;            /* of the mean over rows: by z for cross-entropy, otherwise by a */
 } mlp_loss_job;
 
 /* An optimizer remembers up to two numbers per parameter. */

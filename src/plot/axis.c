@@ -35,7 +35,8 @@ static void add_tick(mlp_axis *axis, double value, double step) {
     if (value == 0 && last_place < -4)
         snprintf(tick->label, sizeof tick->label, "0");
     else if (size < 1e7 && (last_place >= -4 || size >= 1e-3))
-        snprintf(tick->label, sizeof tick->label, "%.*f", last_place < 0 ? -last_place : 0, tick->value);
+        snprintf(tick->label, sizeof tick->label, "%.*f", last_place < 0 ? -last_place : 0,
+                 tick->value);
     else
         snprintf(tick->label, sizeof tick->label, "%.*e",
                  (int)floor(log10(size) + SLACK) - last_place, tick->value);
@@ -63,7 +64,8 @@ static mlp_axis linear_axis(double min, double max, size_t intervals) {
         max += margin;
     }
     double step = round_step((max - min) / (double)intervals);
-    mlp_axis axis = {.low = floor(min / step + SLACK) * step, .high = ceil(max / step - SLACK) * step};
+    mlp_axis axis = {.low = floor(min / step + SLACK) * step,
+                     .high = ceil(max / step - SLACK) * step};
     add_even_ticks(&axis, step);
     return axis;
 }
@@ -96,11 +98,10 @@ static mlp_axis log_axis(double min, double max, size_t intervals) {
 mlp_axis mlp_value_axis(double min, double max, bool log, size_t intervals) {
     if (!log)
         return linear_axis(min, max, intervals);
-    if (max > 2 * min)
-        return log_axis(min, max, intervals);
-    mlp_axis narrow = linear_axis(min, max, intervals);
-    narrow.log = true;
-    return narrow;
+    /* Over a narrow range, even ticks say more than one or two rungs would. */
+    mlp_axis even = linear_axis(min, max, intervals);
+    even.log = true;
+    return even.high < 6 * even.low ? even : log_axis(min, max, intervals);
 }
 
 mlp_axis mlp_counting_axis(double min, double max, size_t intervals) {

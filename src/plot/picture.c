@@ -233,7 +233,8 @@ bool mlp_figure_save(const mlp_figure *figure, const char *path, mlp_error *erro
     const char *extension = strrchr(path, '.');
     if (!extension || (strcasecmp(extension, ".png") != 0 && strcasecmp(extension, ".svg") != 0 &&
                        strcasecmp(extension, ".pdf") != 0))
-        return MLP_REFUSE(error, "cannot draw into %s: the name must end in .png, .svg or .pdf", path);
+        return MLP_REFUSE(error, "cannot draw into %s: the name must end in .png, .svg or .pdf",
+                          path);
     picture p = {
         .figure = figure,
         .left = PADDING,
@@ -245,8 +246,9 @@ bool mlp_figure_save(const mlp_figure *figure, const char *path, mlp_error *erro
         return false;
     GByteArray *file = g_byte_array_new();
     cairo_status_t status = render(&p, extension, file);
-    bool ok = status ? MLP_FAIL(error, MLP_IO, "cannot draw %s: %s", path, cairo_status_to_string(status))
-                     : mlp_write_file(path, file->data, file->len, error);
+    bool ok =
+        status ? MLP_FAIL(error, MLP_IO, "cannot draw %s: %s", path, cairo_status_to_string(status))
+               : mlp_write_file(path, file->data, file->len, error);
     g_byte_array_unref(file);
     return ok;
 }

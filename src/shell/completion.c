@@ -14,7 +14,8 @@ static char *next_candidate(const char *word, int is_later_call) {
     static lua_Integer position;
     (void)word;
     position = is_later_call ? position + 1 : 1;
-    char *candidate = lua_rawgeti(lua, -1, position) == LUA_TSTRING ? strdup(lua_tostring(lua, -1)) : NULL;
+    char *candidate =
+        lua_rawgeti(lua, -1, position) == LUA_TSTRING ? strdup(lua_tostring(lua, -1)) : NULL;
     lua_pop(lua, 1);
     return candidate;
 }
@@ -27,7 +28,7 @@ static char **complete(const char *word, int start, int end) {
     session_call(lua, "complete", 2);
     rl_attempted_completion_over = 1;
     rl_completion_suppress_append = 1;
-    rl_completion_suppress_quote = lua_istable(lua, -1);
+    rl_completion_suppress_quote = 1;
     char **matches = NULL;
     if (lua_istable(lua, -1))
         matches = rl_completion_matches(word, next_candidate);

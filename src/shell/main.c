@@ -48,7 +48,8 @@ static int parse(call *c) {
         {0},
     };
     const char **next_code = c->codes;
-    for (int letter; (letter = getopt_long(c->count, c->words, "+e:ihv", LONG_OPTIONS, NULL)) != -1;) {
+    for (int letter;
+         (letter = getopt_long(c->count, c->words, "+e:ihv", LONG_OPTIONS, NULL)) != -1;) {
         switch (letter) {
         case 'e': *next_code++ = optarg; break;
         case 'i': c->interactive = true; break;
@@ -125,7 +126,8 @@ static int run(lua_State *L, const call *c) {
     /* At a terminal, a script that failed leaves its globals to be looked at. */
     if (c->interactive && isatty(STDIN_FILENO))
         return run_prompt(L);
-    return c->interactive && result == SESSION_READY ? run_piped(L, c->echo) : exit_status_of(result);
+    return c->interactive && result == SESSION_READY ? run_piped(L, c->echo)
+                                                     : exit_status_of(result);
 }
 
 static int protected_main(lua_State *L) {

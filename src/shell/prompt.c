@@ -40,7 +40,9 @@ static bool read_key(void) {
     fd_set readable;
     FD_ZERO(&readable);
     FD_SET(STDIN_FILENO, &readable);
-    int ready = mlp_interrupted() || was_resized ? 0 : pselect(STDIN_FILENO + 1, &readable, NULL, NULL, NULL, &usual);
+    int ready = mlp_interrupted() || was_resized
+                    ? 0
+                    : pselect(STDIN_FILENO + 1, &readable, NULL, NULL, NULL, &usual);
     bool is_alive = ready >= 0 || errno == EINTR;
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     if (was_resized) {
@@ -86,6 +88,7 @@ static void set_up(lua_State *L) {
     sigaction(SIGWINCH, &action, NULL);
     history_file_load();
     completion_install(L);
+    rl_initialize(); /* after our settings, so that the user's inputrc outranks them */
     lua_pushcfunction(L, remember);
     session_run(L, "start_prompt", 1);
 }

@@ -18,12 +18,7 @@ function metatable.__tostring(m)
   return table.concat(block.matrix(m), "\n")
 end
 
----@param left any
----@param right any
----@return string
-function metatable.__concat(left, right)
-  return tostring(left) .. tostring(right)
-end
+-- There is no __concat: Debian 12's Lua 5.4.4 reads freed memory if one makes the stack grow.
 
 function metatable.__newindex()
   core.fail('a matrix never changes; to change a weight use net:set("W1[1,2]", 0.5), and for any '

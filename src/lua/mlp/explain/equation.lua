@@ -9,12 +9,6 @@ local equation = {}
 local TALLEST = 8 -- rows of a matrix that is shown in full
 local TALLEST_SUBSTITUTION = 12
 
----@param lines string[]
----@param more string[]
-local function append(lines, more)
-  table.move(more, 1, #more, #lines + 1, lines)
-end
-
 ---Lays out matrices and the text between them, and breaks the line before a piece of text.
 ---@param terms (string|mlp.Matrix)[]
 ---@param width integer
@@ -31,13 +25,13 @@ function equation.arrange(terms, width)
       end
       local longer = block.beside { row, operator, value }
       if block.width(longer) > width then
-        append(lines, row)
+        block.append(lines, row)
         longer = block.beside { (operator:gsub("^ ", "")), value }
       end
       row, operator = longer, ""
     end
   end
-  append(lines, block.beside { row, operator })
+  block.append(lines, block.beside { row, operator })
   return #lines <= TALLEST_SUBSTITUTION and block.width(lines) <= width and lines or nil
 end
 
@@ -48,7 +42,7 @@ function equation.value(value, width)
   if type(value) == "number" then
     return { format.number(value) }
   end
-  return block.whole(value, width, TALLEST) or block.whole(value, width, TALLEST, 4) or { block.statistics(value) }
+  return block.whole(value, width, TALLEST) or block.whole(value, width, TALLEST, 4) or block.statistics(value, width)
 end
 
 ---The formula, with a note at the right margin or, if there is no room, below it.
@@ -67,7 +61,7 @@ end
 
 ---@class mlp.Equation
 ---@field name string
----@field formula? string
+---@field formula string
 ---@field note? string the result's shape if absent
 ---@field terms? (string|mlp.Matrix)[] the formula with the numbers put in
 ---@field value mlp.Matrix|number
@@ -76,15 +70,15 @@ end
 ---@return string
 function equation.text(e)
   local name = screen.styled("bold", e.name)
-  local lines = equation.heading(e.formula and name .. " = " .. e.formula or name,
+  local lines = equation.heading(name .. " = " .. e.formula,
     e.note or format.shape(e.value --[[@as mlp.Matrix]]))
   local lead = (" "):rep(format.width(e.name) + 3) .. "= "
   local room = screen.width() - #lead
   local substitution = e.terms and equation.arrange(e.terms, room)
   if substitution then
-    append(lines, block.beside { lead, substitution })
+    block.append(lines, block.beside { lead, substitution })
   end
-  append(lines, block.beside { lead, equation.value(e.value, room) })
+  block.append(lines, block.beside { lead, equation.value(e.value, room) })
   return table.concat(lines, "\n")
 end
 

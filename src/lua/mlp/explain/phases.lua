@@ -105,7 +105,7 @@ end
 function Explanation:loss()
   local net, l, loss = self.net, #self.net, formulas.loss(self.options)
   local a, y, division = net["a" .. l], net.y, self:division(loss.halved and 2 or 1)
-  self:add { name = formulas.for_layer("$e", l), terms = { a, " − ", y }, value = a - y }
+  self:add { name = formulas.for_layer("$e", l), formula = "output − target", terms = { a, " − ", y }, value = a - y }
   self:add {
     name = "loss",
     formula = formulas.for_layer(loss.sum, l) .. division,
@@ -168,12 +168,14 @@ end
 ---@param formula string
 function Explanation:add_change(name, formula)
   local before, after = self.net:get(name, { used = true }), self.net[name]
-  local lines, lead = equation.heading(screen.styled("bold", name) .. formula, shape(after)), "       "
-  local change = equation.arrange({ before, " → ", after }, screen.width() - #lead) or {
-    "before  " .. block.statistics(before),
-    "after   " .. block.statistics(after),
-    "change  " .. block.statistics(after - before),
-  }
+  local lines, lead = equation.heading(screen.styled("bold", name) .. formula, shape(after)), "     "
+  local room = screen.width() - #lead
+  local change = equation.arrange({ before, " → ", after }, room)
+  if not change then
+    change = block.beside { "before  ", block.statistics(before, room - 8) }
+    block.append(change, block.beside { "after   ", block.statistics(after, room - 8) })
+    block.append(change, block.beside { "change  ", block.statistics(after - before, room - 8) })
+  end
   table.insert(self.parts, table.concat(lines, "\n") .. "\n" .. table.concat(block.beside { lead, change }, "\n"))
 end
 

@@ -110,12 +110,12 @@ local function command_at(before)
   return commands[word], typed
 end
 
----Whether the word at the end of this text is a file name.
+---Whether the word at the end of this text may be a file name, in which . and / do not end it.
 ---@param text string
 ---@return boolean
 function complete.expects_path(text)
-  local command = command_at(text)
-  return command ~= nil and command.takes_path == true
+  local command, tokens = command_at(text), lexer.tokens(text)
+  return command and command.takes_path or #tokens > 0 and tokens[#tokens].is_open or false
 end
 
 ---@param before string the statement up to the word

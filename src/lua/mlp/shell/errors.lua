@@ -45,14 +45,7 @@ local function line_at(place)
     text = file:seek "end" and file:seek "set" and file:read "a" -- a pipe cannot be read again
     file:close()
   end
-  local number = 0
-  for line in (text or ""):gmatch "([^\n]*)\n?" do
-    number = number + 1
-    if number == place.line then
-      return line:match "^%s*(.*%S)"
-    end
-  end
-  return nil
+  return (format.lines(text or "")[place.line] or ""):match "%S.*"
 end
 
 ---@param place mlp.Place
@@ -128,18 +121,28 @@ end
 ---@return mlp.Failure
 function errors.capture(problem)
   local failure = { message = type(problem) == "string" and problem or inspect.result(problem), places = {} }
+  local chunk_names = {}
   for level = 2, DEEPEST_SEARCH do
     local frame = debug.getinfo(level, "Sl")
     if frame and frame.currentline > 0 and not frame.source:find "^=%[mlp%]" then
       failure.visible = failure.visible or variables_at(level)
-      local prefix = ("%s:%d: "):format(frame.short_src, frame.currentline)
-      if failure.message:sub(1, #prefix) == prefix then
-        failure.message, failure.places = failure.message:sub(#prefix + 1), {}
-      end
       table.insert(failure.places, { source = frame.source, line = frame.currentline })
+      chunk_names[frame.short_src] = frame.source
     end
   end
-  return failure
+  -- An error from a callback or a coroutine names a line that is no longer on the stack.
+  while true do
+    local short, line, rest = failure.message:match "^([^\n]-):(%d+): (.*)$"
+    local source = short and (chunk_names[short] or sources["=" .. short] and "=" .. short)
+    if not source then
+      return failure
+    end
+    local innermost = failure.places[1]
+    if not (innermost and innermost.source == source and innermost.line == tonumber(line)) then
+      table.insert(failure.places, 1, { source = source, line = tonumber(line) })
+    end
+    failure.message = rest
+  end
 end
 
 ---@param problem string from the compiler
@@ -151,9 +154,13 @@ function errors.of_syntax(problem, chunk_name)
 end
 
 ---@param failure mlp.Failure
----@param fallback? mlp.Place for an error that arose in no line of Lua
-function errors.report(failure, fallback)
-  local place, hint = failure.places[1] or fallback, hint_for(failure.message, failure.visible or {})
+---@param entry? mlp.Place what was typed, which a command or a tail call leaves off the stack
+function errors.report(failure, entry)
+  local outermost = failure.places[#failure.places]
+  if entry and not (outermost and outermost.source == entry.source) then
+    table.insert(failure.places, entry)
+  end
+  local place, hint = failure.places[1], hint_for(failure.message, failure.visible or {})
   local label = place and label_of(place)
   local message = format.printable(hint and failure.message .. "; " .. hint or failure.message)
   local lead = (label and format.printable(label) .. ": " or "") .. screen.styled("red", "error:", "stderr") .. " "

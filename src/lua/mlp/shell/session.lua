@@ -193,10 +193,7 @@ end
 ---@param text string
 ---@return string status
 local function feed_paste(text)
-  local lines = {}
-  for line in text:gmatch "([^\n]*)\n?" do
-    lines[#lines + 1] = line
-  end
+  local lines = format.lines(text)
   if #pending == 0 and not shell.classify(lines[1]) and load(text, "=paste", "t") then
     pending, repeatable = lines, nil
     return run_pending()
@@ -272,7 +269,7 @@ end
 ---@param text string
 ---@return boolean
 function session.expects_path(text)
-  return #pending == 0 and shell.complete.expects_path(text)
+  return shell.complete.expects_path(text)
 end
 
 ---@param before string

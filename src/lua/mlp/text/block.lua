@@ -19,6 +19,13 @@ function block.width(lines)
   return width
 end
 
+---@param lines string[]
+---@param more string[]
+---@return string[] lines
+function block.append(lines, more)
+  return table.move(more, 1, #more, #lines + 1, lines)
+end
+
 ---Joins blocks and strings along their top line.
 ---@param parts (string|string[])[]
 ---@return string[]
@@ -108,12 +115,23 @@ function block.whole(m, width, height, digits)
 end
 
 ---@param m mlp.Matrix
----@return string
-function block.statistics(m)
+---@param width integer
+---@return string[]
+function block.statistics(m, width)
   local s = core.summary(m)
-  local text = ("min %s  mean %s  max %s  sd %s"):format(format.number(s.min, 3),
-    format.number(s.mean, 3), format.number(s.max, 3), format.number(s.deviation, 3))
-  return s.zeros > 0 and ("%s  %s zero"):format(text, format.percent(s.zeros / (m.rows * m.cols))) or text
+  if s.min == s.max then
+    return { "all " .. format.number(s.min) }
+  elseif math.abs(s.mean) < 1e-13 * s.deviation then
+    s.mean = 0 -- what is left is the rounding of the sum
+  end
+  local pieces = {
+    "min " .. format.number(s.min, 3),
+    "mean " .. format.number(s.mean, 3),
+    "max " .. format.number(s.max, 3),
+    "sd " .. format.number(s.deviation, 3),
+    s.zeros > 0 and format.percent(s.zeros / (m.rows * m.cols)) .. " zero" or nil,
+  }
+  return format.lines(format.fill(pieces, "  ", width, ""))
 end
 
 ---The matrix with its shape. One that is too large shows its corners and its statistics.
@@ -135,8 +153,7 @@ function block.matrix(m, width)
     end
   end
   lines = block.beside { lines, shape }
-  lines[#lines + 1] = block.statistics(m)
-  return lines
+  return block.append(lines, block.statistics(m, room + format.width(shape)))
 end
 
 ---"name = value", for a matrix or a number.

@@ -86,6 +86,16 @@ function format.printable(text)
   return (text:gsub("[\0-\8\11-\31\127]", spell):gsub("\194[\128-\159]", spell))
 end
 
+---@param text string
+---@return string[]
+function format.lines(text)
+  local lines = {}
+  for line in text:gmatch "([^\n]*)\n?" do
+    lines[#lines + 1] = line
+  end
+  return lines
+end
+
 ---Fills lines with the pieces, and never breaks one.
 ---@param pieces string[]
 ---@param separator string

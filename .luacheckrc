@@ -1,0 +1,5 @@
+std = "lua54"
+max_line_length = 120
+exclude_files = { "build*", "tests/reference/cases.lua" }
+files["examples"] = { read_globals = { "mlp" } }
+files["tests"] = { std = "+busted", read_globals = { "mlp" } }

@@ -1,0 +1,77 @@
+---@meta mlp.core
+-- For the type checker: the values that the C bindings make. The registry adds their methods.
+
+---@class mlp.Matrix
+---@field rows integer
+---@field cols integer
+---@field [integer] number[]
+---@field [string] any
+---@operator add(mlp.Matrix|number): mlp.Matrix
+---@operator sub(mlp.Matrix|number): mlp.Matrix
+---@operator mul(mlp.Matrix|number): mlp.Matrix
+---@operator div(mlp.Matrix|number): mlp.Matrix
+---@operator unm: mlp.Matrix
+
+---@class mlp.Net
+---@field iteration integer
+---@field lr number
+---@field [string] any
+---@operator len: integer
+
+---@class mlp.Data
+---@field inputs integer
+---@field [string] any
+
+---@class mlp.Phase
+---@field iteration integer
+---@field phase "forward"|"loss"|"backward"|"update"
+---@field layer integer absent for the loss and the update
+
+---@class mlp.Debugger
+---@field net mlp.Net
+---@field position mlp.Phase
+---@field [string] any
+
+---@class mlp.Progress
+---@field epoch integer
+---@field iteration integer
+---@field loss number
+---@field val_loss? number
+
+---@class mlp.History
+---@field loss number[]
+---@field val_loss number[]
+---@field best_epoch integer
+---@field stopped string
+---@field seconds number
+---@field batches integer
+---@field [string] any
+
+---@class mlp.Scores
+---@field rows integer
+---@field loss number
+---@field baseline number
+---@field accuracy? number
+---@field f1 number
+---@field labels number[]
+---@field confusion? mlp.Matrix
+---@field rmse? number
+---@field mae number
+---@field r2 number
+
+---@class mlp.core.Layer
+---@field units integer
+---@field activation string
+---@field frozen_weights? boolean
+---@field frozen_bias? boolean
+
+---@class mlp.core
+---@field [string] any
+local core = {}
+
+---Raises an error at the user's line.
+---@param message string
+---@return any never
+function core.fail(message) end
+
+return core

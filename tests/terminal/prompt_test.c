@@ -1,0 +1,268 @@
+/* The prompt as a person meets it. The terminal echoes what is typed, so the expected texts are
+ * ones that only running it can produce. */
+#include "support.h"
+#include "terminal.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CTRL_C "\003"
+#define CTRL_D "\004"
+#define CTRL_U "\025"
+#define UP "\033[A"
+#define PASTE(text) "\033[200~" text "\033[201~"
+
+static char home[] = "/tmp/mlp-test-XXXXXX", history[64];
+
+static terminal *open_prompt(void) {
+    terminal *t = terminal_start((const char *[]){NULL});
+    terminal_expect(t, "mlp> ");
+    return t;
+}
+
+static void enter(terminal *t, const char *line, const char *answer) {
+    terminal_type(t, line);
+    terminal_type(t, "\r");
+    terminal_expect(t, "\n");
+    terminal_expect(t, answer);
+    terminal_expect(t, "mlp> ");
+}
+
+static void leave(terminal *t) {
+    terminal_type(t, CTRL_D);
+    assert_int_equal(terminal_finish(t), 0);
+}
+
+static void interrupt(terminal *t, const char *line, const char *sign_of_life, const char *answer) {
+    terminal_type(t, line);
+    terminal_type(t, "\r");
+    terminal_expect(t, sign_of_life);
+    usleep(50000); /* lets the line get from that sign into its loop or its wait */
+    terminal_type(t, CTRL_C);
+    terminal_expect(t, answer);
+    terminal_expect(t, "mlp> ");
+}
+
+TEST(steps_through_the_lab) {
+    terminal *t = open_prompt();
+    enter(t, "demo", "12 parameters");
+    enter(t, "next", "[0.594476  0.596283]");
+    enter(t, "", "forward through layer 2");
+    enter(t, "step", "⎡0.149963  0.199954⎤");
+    enter(t, "", "iteration 2, update");
+    enter(t, "run 999", "iteration 1001: loss 0.00125753");
+    enter(t, "plot", "0.25 ┤");
+    enter(t, "", "");
+    enter(t, "net.iteration + 1", "1002");
+    assert_true(t->colours > 0);
+    terminal_type(t, "quit\r");
+    assert_int_equal(terminal_finish(t), 0);
+}
+
+TEST(survives_errors_and_continues_statements) {
+    terminal *t = open_prompt();
+    enter(t, "demo", "try:");
+    enter(t, "net.w1", "did you mean 'W1'?");
+    enter(t, "1 +* 2", "unexpected symbol");
+    terminal_type(t, "function twice(n)\r");
+    terminal_expect(t, "...> ");
+    enter(t, "return 2 * n end", "");
+    enter(t, "twice(net.W1[1][1])", "0.3");
+    leave(t);
+}
+
+TEST(completes_commands_names_options_and_paths) {
+    terminal *t = open_prompt();
+    enter(t, "dem\t maz\t", "half_sse");
+    enter(t, "a_long_name = 6 local a_lasting_local = 7", "");
+    enter(t, "1*a_lon\t*a_las\t", "42");
+    enter(t, "net.iter\t + 100", "100");
+    enter(t, "net:tra\t(x, y, {epo\t3, sched\t\"cos\t\"})", "trained 3 epochs");
+    enter(t, "mlp.ne\t{2, 2, 1, hid\t\"leak\t\"}", "2 leaky_relu");
+    enter(t, "net.W1:tot\t()[2][2] > 0", "true");
+    enter(t, "show delt\t1", "delta1 = [");
+    enter(t, "help mlp.ran\t", "drawn evenly");
+    enter(t, "#io.open(\".mlp_hi\t\"):read(9) * 11", "99");
+    terminal_type(t, "net.d\t");
+    terminal_expect(t, "delta2");
+    enter(t, CTRL_U "6 * 9", "54");
+    leave(t);
+}
+
+TEST(runs_a_paste_as_a_file) {
+    terminal *t = open_prompt();
+    enter(t,
+          PASTE("local total = 0\rfor i = 1, 4 do\r\ttotal = total\r\t\t+ i\rend\r\rtotal = "
+                "total\r\t* 1111\r"),
+          "");
+    enter(t, "total", "11110");
+    enter(t, PASTE("demo\rnext\r\rnext\rdbg.position.phase:upper()"), "LOSS");
+    enter(t, PASTE("local kept = 6 * 7\rerror('at' .. 'once')\rkept = 0"), "line 2: error: atonce");
+    enter(t, "kept", "42");
+    /* A terminal that does not mark pastes sends them as typing. */
+    terminal_type(t, "if true then\r\tprint(111 * 3)\rend\r");
+    terminal_expect(t, "333");
+    terminal_expect(t, "mlp> ");
+    leave(t);
+}
+
+TEST(history_survives_a_kill_and_a_second_shell) {
+    unlink(history);
+    terminal *first = open_prompt(), *second = open_prompt();
+    terminal_type(first, "for i = 1, 1 do\r");
+    terminal_expect(first, "...> ");
+    enter(first, "print(101 * 3) end", "303");
+    enter(second, "101 * 4", "404");
+    terminal_type(first, "print(101 * 5) while not stop do end\r");
+    terminal_expect(first, "505");
+    kill(first->pid, SIGKILL);
+    assert_int_equal(terminal_finish(first), 128 + SIGKILL);
+    leave(second);
+
+    terminal *t = open_prompt();
+    enter(t, "stop = true", "");
+    enter(t, UP UP, "505");
+    enter(t, UP UP UP UP, "404");
+    enter(t, UP UP UP UP UP UP, "303");
+    leave(t);
+    struct stat file;
+    assert_int_equal(stat(history, &file), 0);
+    assert_int_equal(file.st_mode & 0777, 0600);
+}
+
+TEST(starts_with_a_home_that_cannot_be_written) {
+    setenv("HOME", "/dev/null", 1); /* permissions would not stop root */
+    terminal *t = open_prompt();
+    setenv("HOME", home, 1);
+    enter(t, "6 * 7", "42");
+    enter(t, UP " + 1", "43");
+    leave(t);
+}
+
+TEST(ctrl_c_stops_training_after_a_whole_update) {
+    terminal *t = open_prompt();
+    enter(t, "x, y = mlp.random(50, 9), mlp.random(50, 2)", "");
+    enter(t, "twin = mlp.net{9, 30, 2, optimizer = 'adam', dropout = 0.1}", "");
+    interrupt(t, "local net = twin:copy(); net:train(x, y, {epochs = 1e9, batch = 7})", " left",
+              "the net is intact");
+    enter(t, "twin:debug(x, y, {batch = 7}):run(net.iteration)", "");
+    enter(t, "('same: %s'):format(net.iteration > 0 and net.W1 == twin.W1)", "same: true");
+    leave(t);
+}
+
+TEST(ctrl_c_restores_the_best_epoch_and_the_rate) {
+    terminal *t = open_prompt();
+    enter(t, "demo", "try:");
+    enter(t, "o = {epochs = 1e9, patience = 1e9, validation = {x, 1 - y}, schedule = 'cosine'}",
+          "");
+    interrupt(t, "net:train(x, y, o)", " left", "interrupted");
+    enter(t, "net.iteration .. '/' .. net.lr", "1/0.1");
+    leave(t);
+}
+
+TEST(ctrl_c_stops_any_lua_loop) {
+    static const char *const LOOPS[] = {
+        "spin()",
+        "while true do pcall(spin) end",
+        "while true do xpcall(spin, tostring) end",
+        "coroutine.wrap(spin)()",
+        "while true do coroutine.resume(coroutine.create(function() coroutine.wrap(spin)() end)) "
+        "end",
+        "go() while true do pcall(net.train, net, x, y, {quiet = true}) end",
+        "net:train(x, y, {on_step = spin})",
+        "go() big:dot(big):dot(big):dot(big) while true do end",
+        "go() mlp.read('silent_pipe')",
+    };
+    assert_int_equal(mkfifo("silent_pipe", 0600), 0);
+    terminal *t = open_prompt();
+    enter(t, "demo", "try:");
+    enter(t, "big = mlp.random(2000, 2000) function go() print(('go'):upper()) end", "");
+    enter(t, "function spin() go() while true do end end", "");
+    enter(t, "idle = coroutine.wrap(function() while true do coroutine.yield(6 * 7) end end)", "");
+    for (size_t i = 0; i < COUNT(LOOPS); i++) {
+        interrupt(t, LOOPS[i], "GO", "interrupted");
+        enter(t, "idle()", "42");
+    }
+    interrupt(t, "run", "Ctrl-C stops", "the net is intact");
+    leave(t);
+    unlink("silent_pipe");
+}
+
+TEST(ctrl_c_at_the_prompt_drops_the_line_and_never_exits) {
+    terminal *t = open_prompt();
+    for (int press = 0; press < 3; press++) {
+        terminal_type(t, CTRL_C);
+        terminal_expect(t, "mlp> ");
+    }
+    interrupt(t, "for i = 1, 2 do", "...> ", "");
+    terminal_type(t, "half typed");
+    terminal_expect(t, "half typed");
+    terminal_type(t, CTRL_C);
+    terminal_expect(t, "mlp> ");
+    enter(t, "6 * 7", "42");
+    leave(t);
+}
+
+TEST(ctrl_c_ends_a_script_with_130_unless_a_prompt_follows) {
+    static const char SPIN[] = "n = 6 * 7 print(n) while true do end";
+    terminal *t = terminal_start((const char *[]){"-e", SPIN, NULL});
+    terminal_expect(t, "42");
+    terminal_type(t, CTRL_C);
+    assert_int_equal(terminal_finish(t), 130);
+
+    t = terminal_start((const char *[]){"-i", "-e", SPIN, NULL});
+    terminal_expect(t, "42");
+    terminal_type(t, CTRL_C);
+    terminal_expect(t, "mlp> ");
+    enter(t, "n + 1", "43");
+    leave(t);
+}
+
+TEST(no_color_and_dumb_terminals_get_no_colour) {
+    static const char *const SETTINGS[][2] = {{"NO_COLOR", "1"}, {"TERM", "dumb"}};
+    for (size_t i = 0; i < COUNT(SETTINGS); i++) {
+        setenv(SETTINGS[i][0], SETTINGS[i][1], 1);
+        terminal *t = open_prompt();
+        unsetenv("NO_COLOR");
+        setenv("TERM", "xterm", 1);
+        enter(t, "demo", "try:");
+        enter(t, "step", "update");
+        enter(t, "plot", "iteration");
+        enter(t, "net.nothing", "error");
+        assert_int_equal(t->colours, 0);
+        leave(t);
+    }
+}
+
+int main(void) {
+    if (!mkdtemp(home) || chdir(home) != 0)
+        return 1;
+    snprintf(history, sizeof history, "%s/.mlp_history", home);
+    setenv("HOME", home, 1);
+    setenv("TERM", "xterm", 1);
+    setenv("LC_ALL", "C.UTF-8", 1);
+    setenv("INPUTRC", "/dev/null", 1);
+    unsetenv("NO_COLOR");
+    unsetenv("MLP_HISTORY");
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steps_through_the_lab),
+        cmocka_unit_test(survives_errors_and_continues_statements),
+        cmocka_unit_test(completes_commands_names_options_and_paths),
+        cmocka_unit_test(runs_a_paste_as_a_file),
+        cmocka_unit_test(history_survives_a_kill_and_a_second_shell),
+        cmocka_unit_test(starts_with_a_home_that_cannot_be_written),
+        cmocka_unit_test(ctrl_c_stops_training_after_a_whole_update),
+        cmocka_unit_test(ctrl_c_restores_the_best_epoch_and_the_rate),
+        cmocka_unit_test(ctrl_c_stops_any_lua_loop),
+        cmocka_unit_test(ctrl_c_at_the_prompt_drops_the_line_and_never_exits),
+        cmocka_unit_test(ctrl_c_ends_a_script_with_130_unless_a_prompt_follows),
+        cmocka_unit_test(no_color_and_dumb_terminals_get_no_colour),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    unlink(history);
+    rmdir(home);
+    return failures;
+}

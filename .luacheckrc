@@ -3,3 +3,4 @@ max_line_length = 120
 exclude_files = { "build*", "tests/reference/cases.lua" }
 files["examples"] = { read_globals = { "mlp" } }
 files["tests"] = { std = "+busted", read_globals = { "mlp" } }
+files["src/lua/core.d.lua"] = { unused_args = false }

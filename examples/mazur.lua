@@ -7,9 +7,7 @@ local x, y = { 0.05, 0.1 }, { 0.01, 0.99 }
 
 ---@param name string
 ---@param value number
-local function show(name, value)
-  print(("%-28s %.9g"):format(name, value))
-end
+local function show(name, value) print(("%-28s %.9g"):format(name, value)) end
 
 show("total error", net:step(x, y))
 show("out_h1", net.a1[1][1])

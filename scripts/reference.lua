@@ -7,15 +7,18 @@ local registry = require "mlp.registry"
 
 ---@param text string
 ---@return string
-local function escaped(text)
-  return (text:gsub("[*|#[]", "\\%0"))
-end
+local function escaped(text) return (text:gsub("[*|#[]", "\\%0")) end
 
 ---@param entry mlp.Entry
 local function print_row(entry)
   local example = entry.example:gsub("|", "\\|"):gsub("\n", "`<br>`")
-  print(("| `%s` | %s | `%s` |"):format(entry.usage:gsub("|", "\\|"),
-    escaped(entry.summary .. (entry.details and " " .. entry.details or "")), example))
+  print(
+    ("| `%s` | %s | `%s` |"):format(
+      entry.usage:gsub("|", "\\|"),
+      escaped(entry.summary .. (entry.details and " " .. entry.details or "")),
+      example
+    )
+  )
 end
 
 ---@param entries mlp.Entry[]
@@ -40,7 +43,12 @@ print "# Reference\n"
 print "`help` shows the same text at the prompt, and `scripts/reference.lua` writes this page. The"
 print "examples assume that you have typed `demo`."
 for _, topic in ipairs(registry.topics) do
-  print(("\n## %s\n\n%s\n"):format(topic.name:gsub("^.", string.upper), format.wrap(escaped(topic.about), 100, "")))
+  print(
+    ("\n## %s\n\n%s\n"):format(
+      topic.name:gsub("^.", string.upper),
+      format.wrap(escaped(topic.about), 100, "")
+    )
+  )
   print "| Name | Meaning | Example |\n|---|---|---|"
   local entries = {}
   for _, entry in ipairs(registry.entries) do

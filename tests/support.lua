@@ -56,26 +56,38 @@ function support.state(net)
   return table.concat(parts, "\n")
 end
 
-function support.pick(list)
-  return list[math.random(#list)]
-end
+function support.pick(list) return list[math.random(#list)] end
 
 -- Options for a small net with any of the features, and samples for it, from math.random.
 function support.random_problem()
   local pick = support.pick
   local heads = {
-    { output = "softmax" }, { output = "softmax", loss = "mse" }, { loss = "cross_entropy" }, {},
-    { output = "linear", loss = "huber" }, { output = "tanh", loss = "half_sse" }, { output = "linear", loss = "mae" },
+    { output = "softmax" },
+    { output = "softmax", loss = "mse" },
+    { loss = "cross_entropy" },
+    {},
+    { output = "linear", loss = "huber" },
+    { output = "tanh", loss = "half_sse" },
+    { output = "linear", loss = "mae" },
   }
   local optimizers = {
-    {}, { momentum = 0.9 }, { momentum = 0.5, nesterov = true, weight_decay = 0.01 },
-    { optimizer = "adam", weight_decay = 0.1 }, { optimizer = "adamw" }, { optimizer = "rmsprop" },
-    { optimizer = "rmsprop", momentum = 0.5 }, { optimizer = "adagrad" }, { optimizer = "rprop" },
+    {},
+    { momentum = 0.9 },
+    { momentum = 0.5, nesterov = true, weight_decay = 0.01 },
+    { optimizer = "adam", weight_decay = 0.1 },
+    { optimizer = "adamw" },
+    { optimizer = "rmsprop" },
+    { optimizer = "rmsprop", momentum = 0.5 },
+    { optimizer = "adagrad" },
+    { optimizer = "rprop" },
   }
   local options = support.merged(pick(heads), pick(optimizers), {
     hidden = pick { "sigmoid", "tanh", "relu", "leaky_relu", "elu", "gelu", "silu", "softplus", "linear" },
-    dropout = pick { 0, 0.3 }, clip = pick { 0.1, 10, false } or nil, bias = math.random(5) > 1,
-    dtype = pick { "float64", "float32" }, seed = math.random(1000),
+    dropout = pick { 0, 0.3 },
+    clip = pick { 0.1, 10, false } or nil,
+    bias = math.random(5) > 1,
+    dtype = pick { "float64", "float32" },
+    seed = math.random(1000),
   })
   for i = 1, math.random(3, 5) do
     options[i] = math.random(2, 5)
@@ -85,9 +97,7 @@ function support.random_problem()
   return options, x, mlp.softmax(3 * mlp.random(rows, options[#options], { seed = math.random(1000) }))
 end
 
-local function quoted(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
+local function quoted(word) return "'" .. word:gsub("'", [['\'']]) .. "'" end
 
 local folder
 
@@ -117,8 +127,13 @@ end
 -- Runs a shell command in that folder, with `mlp` for the executable. Gives stdout, stderr, status.
 function support.shell(command, input)
   support.write("stdin", input or "")
-  local _, _, status = os.execute(("cd %s && mlp() { %s \"$@\"; } && { %s\n} <stdin >stdout 2>stderr"):format(
-    quoted(support.path ""), quoted(support.executable), command))
+  local _, _, status = os.execute(
+    ('cd %s && mlp() { %s "$@"; } && { %s\n} <stdin >stdout 2>stderr'):format(
+      quoted(support.path ""),
+      quoted(support.executable),
+      command
+    )
+  )
   return support.read(support.path "stdout"), support.read(support.path "stderr"), status
 end
 

@@ -23,8 +23,15 @@
  */
 _Noreturn void bind_raise(lua_State *L, const char *format, ...);
 
-/* After a call into the core: raises its error, or tells the collector what it allocated. */
-void bind_check(lua_State *L, bool ok, const mlp_error *error);
+/* Tells the collector how much memory the core has allocated. */
+void bind_pace_collector(lua_State *L);
+
+/* Follows each call into the core. */
+static inline void bind_check(lua_State *L, bool ok, const mlp_error *error) {
+    if (!ok)
+        bind_raise(L, "%s", error->message);
+    bind_pace_collector(L);
+}
 
 /* A userdata that frees a C object. `object` is NULL before it is made and after it is freed. */
 typedef struct {

@@ -32,10 +32,8 @@ _Noreturn void bind_raise(lua_State *L, const char *format, ...) {
 }
 
 /* Without a step for each allocation, thousands of dropped nets would be alive at once. */
-void bind_check(lua_State *L, bool ok, const mlp_error *error) {
+void bind_pace_collector(lua_State *L) {
     static _Thread_local size_t reported;
-    if (!ok)
-        bind_raise(L, "%s", error->message);
     size_t kilobytes = (mlp_bytes_allocated() - reported) / 1024;
     if (kilobytes >= 256 && lua_gc(L, LUA_GCISRUNNING) == 1) {
         reported += kilobytes * 1024;

@@ -73,8 +73,10 @@ static void locate(finding *found, mlp_phase phase) {
 
 static double largest_size(const mlp_net *net, const void *values, size_t count) {
     double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(mlp_number(net->kernels, values, i)));
+    for (size_t i = 0; i < count; i++) { /* fmax here crashes GCC 12 for aarch64 */
+        double size = fabs(mlp_number(net->kernels, values, i));
+        largest = size > largest ? size : largest;
+    }
     return largest;
 }
 

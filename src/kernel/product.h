@@ -70,12 +70,11 @@ INLINE vec multiply_rows(panel p, size_t rows, size_t vectors, vec probe) {
 }
 
 static vec multiply_panel(const panel *p, size_t rows, vec probe) {
-    size_t vectors = (p->cols + LANES - 1) / LANES;
-    if (TILE_VECTORS >= 4 && vectors == 4)
+    if (TILE_VECTORS >= 4 && p->cols > 3 * LANES)
         return multiply_rows(*p, rows, 4, probe);
-    if (TILE_VECTORS >= 3 && vectors == 3)
+    if (TILE_VECTORS >= 3 && p->cols > 2 * LANES)
         return multiply_rows(*p, rows, 3, probe);
-    if (TILE_VECTORS >= 2 && vectors == 2)
+    if (TILE_VECTORS >= 2 && p->cols > LANES)
         return multiply_rows(*p, rows, 2, probe);
     return multiply_rows(*p, rows, 1, probe);
 }

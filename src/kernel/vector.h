@@ -91,9 +91,11 @@ INLINE vec probe_with(vec probe, vec x) {
 }
 
 INLINE bool probe_is_clean(vec probe) {
-    static const vec_bits none;
-    vec_bits bad = (vec_bits)(probe != 0);
-    return memcmp(&bad, &none, sizeof bad) == 0;
+    vec_bits lanes = (vec_bits)(probe != 0);
+    real_bits any = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        any |= lanes[lane];
+    return any == 0;
 }
 
 #endif

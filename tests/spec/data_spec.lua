@@ -17,11 +17,18 @@ end
 describe("an IDX file", function()
   it("is read in each of the six types", function()
     for code, values in pairs {
-      [8] = { 0, 255, 7, 128 }, [9] = { -128, 127, 0, -1 }, [11] = { -32768, 258, 1, 2 },
-      [12] = { -2147483648, 16909060, 1, 2 }, [13] = { 0.5, -1.25, 1024, 3 }, [14] = { 0.1, -1e300, 1, 2 },
+      [8] = { 0, 255, 7, 128 },
+      [9] = { -128, 127, 0, -1 },
+      [11] = { -32768, 258, 1, 2 },
+      [12] = { -2147483648, 16909060, 1, 2 },
+      [13] = { 0.5, -1.25, 1024, 3 },
+      [14] = { 0.1, -1e300, 1, 2 },
     } do
       local data = mlp.read(write("t", idx(code, { 2, 2 }, values)))
-      assert.same({ { values[1], values[3] }, { values[2], values[4] } }, { data:column(1), data:column "x2" })
+      assert.same(
+        { { values[1], values[3] }, { values[2], values[4] } },
+        { data:column(1), data:column "x2" }
+      )
     end
   end)
 
@@ -73,8 +80,15 @@ describe("an IDX file", function()
   it("must match its labels", function()
     local path, labels = support.write_images { 1, 2, 3 }
     fails(function() mlp.read(labels, { labels = path }) end, "swapped")
-    fails(function() mlp.read(path, { labels = write("two", idx(8, { 2 }, { 1, 2 })) }) end, "3 rows", "2 labels")
-    fails(function() mlp.read(path, { labels = write("f", idx(13, { 3 }, { 1, 2.5, 3 })) }) end, "label 2 is 2.5")
+    fails(
+      function() mlp.read(path, { labels = write("two", idx(8, { 2 }, { 1, 2 })) }) end,
+      "3 rows",
+      "2 labels"
+    )
+    fails(
+      function() mlp.read(path, { labels = write("f", idx(13, { 3 }, { 1, 2.5, 3 })) }) end,
+      "label 2 is 2.5"
+    )
     fails(function() mlp.read(path, { label = labels }) end, "did you mean 'labels'")
     fails(function() mlp.net { 6, 3 }:train(mlp.read(path)) end, "no targets", "labels")
   end)
@@ -92,7 +106,10 @@ describe("a data set", function()
   it("splits each class of sorted rows, the same way in every run", function()
     local data = images(support.merged(support.repeated({ 1, 2, 3 }, 50), { [151] = 4 }))
     local train, test = data:split(0.2)
-    assert.same({ { 40, 40, 40, 1 }, { 10, 10, 10 } }, { counts(train:column "label"), counts(test:column "label") })
+    assert.same(
+      { { 40, 40, 40, 1 }, { 10, 10, 10 } },
+      { counts(train:column "label"), counts(test:column "label") }
+    )
     assert.same(test:column(1), select(2, data:split(0.2)):column(1))
     assert.not_same(test:column(1), select(2, data:split(0.2, { seed = 2 })):column(1))
     assert.same({ [3] = 29, [4] = 1 }, counts(select(2, data:split(0.2, { ordered = true })):column "label"))

@@ -9,7 +9,15 @@ describe("a debugger", function()
       phases[i] = ("%d %s %s"):format(phase.iteration, phase.phase, phase.layer)
       assert.equal(i >= 4 and i <= 6, (pcall(net.get, net, "dW2")))
     end
-    assert.same({ "1 forward 1", "1 forward 2", "1 loss nil", "1 backward 2", "1 backward 1", "1 update nil", "2 forward 1" }, phases)
+    assert.same({
+      "1 forward 1",
+      "1 forward 2",
+      "1 loss nil",
+      "1 backward 2",
+      "1 backward 1",
+      "1 update nil",
+      "2 forward 1",
+    }, phases)
     support.near(dbg:step(100), 0.043885418, 1e-9)
     assert.is_nil(dbg:run(9))
     assert.equal(110, net.iteration)
@@ -47,15 +55,30 @@ describe("step", function()
     return widest
   end
 
-  it("shows Mazur's published numbers", function()
-    support.contains(support.session "demo mazur\nstep", "0.3775", "0.59327", "0.751365", "0.298371", "0.082167",
-      "0.000438568", "0.358916", "0.149781", "b1 is frozen")
-  end)
+  it(
+    "shows Mazur's published numbers",
+    function()
+      support.contains(
+        support.session "demo mazur\nstep",
+        "0.3775",
+        "0.59327",
+        "0.751365",
+        "0.298371",
+        "0.082167",
+        "0.000438568",
+        "0.358916",
+        "0.149781",
+        "b1 is frozen"
+      )
+    end
+  )
 
   it("fits 80 columns for any net", function()
-    local output = support.session(("support = dofile(%q)\n"):format(support.root .. "/tests/support.lua")
-      .. "math.randomseed(5)\n"
-      .. ("o, x, y = support.random_problem()\ndebug mlp.net(o), x, y\nstep 2\nshow\n"):rep(60))
+    local output = support.session(
+      ("support = dofile(%q)\n"):format(support.root .. "/tests/support.lua")
+        .. "math.randomseed(5)\n"
+        .. ("o, x, y = support.random_problem()\ndebug mlp.net(o), x, y\nstep 2\nshow\n"):rep(60)
+    )
     assert.is_true(widest_line(output) < 80)
     assert.equal(60, select(2, output:gsub("iteration 2, update", "")))
   end)

@@ -2,7 +2,8 @@ local support = require "support"
 local contains = support.contains
 
 local function example(name, arguments)
-  local output, errors, status = support.shell(('mlp "$MLP_ROOT/examples/%s.lua" %s'):format(name, arguments or ""))
+  local output, errors, status =
+    support.shell(('mlp "$MLP_ROOT/examples/%s.lua" %s'):format(name, arguments or ""))
   assert(status == 0, errors)
   return output
 end
@@ -16,20 +17,37 @@ describe("the example", function()
     contains(support.read(support.path "lab.png"), "PNG")
   end)
 
-  it("mazur gives his published numbers", function()
-    contains(example "mazur", "0.298371109", "0.593269992", "0.75136507", "0.35891648", "0.149780716", "0.291027774", "3.51018")
-  end)
+  it(
+    "mazur gives his published numbers",
+    function()
+      contains(
+        example "mazur",
+        "0.298371109",
+        "0.593269992",
+        "0.75136507",
+        "0.35891648",
+        "0.149780716",
+        "0.291027774",
+        "3.51018"
+      )
+    end
+  )
 
-  it("xor learns exclusive or", function()
-    contains(example "xor", "0 xor 0 = 0", "0 xor 1 = 1", "1 xor 0 = 1", "1 xor 1 = 0")
-  end)
+  it(
+    "xor learns exclusive or",
+    function() contains(example "xor", "0 xor 0 = 0", "0 xor 1 = 1", "1 xor 0 = 1", "1 xor 1 = 0") end
+  )
 
   it("fashion_mnist trains on files of that name, or says what to install", function()
     local _, errors, status = support.shell 'mlp "$MLP_ROOT/examples/fashion_mnist.lua" .'
     assert.equal(1, status)
     contains(errors, "dataset-fashion-mnist")
     for _, part in ipairs { "train", "t10k" } do
-      support.write_images(support.repeated({ 0, 1, 2 }, 100), part .. "-images-idx3-ubyte.gz", part .. "-labels-idx1-ubyte.gz")
+      support.write_images(
+        support.repeated({ 0, 1, 2 }, 100),
+        part .. "-images-idx3-ubyte.gz",
+        part .. "-labels-idx1-ubyte.gz"
+      )
     end
     contains(example("fashion_mnist", "."), "accuracy  100.0%")
   end)
@@ -51,11 +69,19 @@ describe("scripts/run", function()
     contains(errors, "cmake", "liblua5.4-dev", "libreadline-dev")
   end)
 
-  for user, wanted in pairs { ["0"] = "installing: cmake\napt-get update", ["1000"] = "with sudo: cmake\nsudo apt-get update" } do
+  for user, wanted in pairs {
+    ["0"] = "installing: cmake\napt-get update",
+    ["1000"] = "with sudo: cmake\nsudo apt-get update",
+  } do
     it("installs only what is missing, as user " .. user, function()
-      local _, errors = run_with("dirname env cc make pkg-config", ([[
+      local _, errors = run_with(
+        "dirname env cc make pkg-config",
+        ([[
         fake() { printf '#!/bin/sh\n%%s\n' "$2" >bin/$1 && chmod +x bin/$1; }
-        fake id 'echo %s'; fake apt-get 'echo apt-get "$@"'; fake sudo 'echo sudo "$@"']]):format(user))
+        fake id 'echo %s'; fake apt-get 'echo apt-get "$@"'; fake sudo 'echo sudo "$@"']]):format(
+          user
+        )
+      )
       contains(errors, wanted, "--no-install-recommends cmake\n")
     end)
   end

@@ -23,9 +23,15 @@ describe("the registry", function()
     end
   end)
 
-  it("is what docs/reference.md says (scripts/reference.lua writes it)", function()
-    assert.equal(support.read(support.root .. "/docs/reference.md"), (support.shell 'mlp "$MLP_ROOT/scripts/reference.lua"'))
-  end)
+  it(
+    "is what docs/reference.md says (scripts/reference.lua writes it)",
+    function()
+      assert.equal(
+        support.read(support.root .. "/docs/reference.md"),
+        (support.shell 'mlp "$MLP_ROOT/scripts/reference.lua"')
+      )
+    end
+  )
 end)
 
 -- In a transcript, a line of "..." stands for any output, and so does "…" within a line.
@@ -54,7 +60,5 @@ describe("the transcripts", function()
     end
   end
 
-  it("exist", function()
-    assert.is_true(count > 0)
-  end)
+  it("exist", function() assert.is_true(count > 0) end)
 end)

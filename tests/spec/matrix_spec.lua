@@ -98,7 +98,10 @@ describe("a matrix", function()
   end)
 
   it("prints aligned with its shape, and cut when large", function()
-    assert.equal("⎡ 1.5     2⎤  (2×2)\n⎣-0.25  100⎦", tostring(mlp.matrix { { 1.5, 2 }, { -0.25, 100 } }))
+    assert.equal(
+      "⎡ 1.5     2⎤  (2×2)\n⎣-0.25  100⎦",
+      tostring(mlp.matrix { { 1.5, 2 }, { -0.25, 100 } })
+    )
     local lines = 0
     for line in tostring(mlp.random(3000, 500) - 0.5):gmatch "[^\n]+" do
       lines = lines + 1
@@ -110,15 +113,26 @@ end)
 
 describe("the collector", function()
   local function peak_megabytes(loop)
-    support.write("loop.lua", loop .. "\nprint(io.open('/proc/self/status'):read('a'):match('VmHWM:%s*(%d+)'))")
+    support.write(
+      "loop.lua",
+      loop .. "\nprint(io.open('/proc/self/status'):read('a'):match('VmHWM:%s*(%d+)'))"
+    )
     return tonumber((support.shell "ASAN_OPTIONS=quarantine_size_mb=1 mlp loop.lua")) / 1024
   end
 
-  it("keeps up with 8 MB matrices", function()
-    assert.is_true(peak_megabytes "local m = mlp.random(1000, 1000) for _ = 1, 2000 do m:slice(1, 1000) end" < 200)
-  end)
+  it(
+    "keeps up with 8 MB matrices",
+    function()
+      assert.is_true(
+        peak_megabytes "local m = mlp.random(1000, 1000) for _ = 1, 2000 do m:slice(1, 1000) end" < 200
+      )
+    end
+  )
 
-  it("keeps up with nets, whose memory it cannot see", function()
-    assert.is_true(peak_megabytes "local net = mlp.net { 600, 600 } for _ = 1, 500 do net:copy() end" < 200)
-  end)
+  it(
+    "keeps up with nets, whose memory it cannot see",
+    function()
+      assert.is_true(peak_megabytes "local net = mlp.net { 600, 600 } for _ = 1, 500 do net:copy() end" < 200)
+    end
+  )
 end)

@@ -11,12 +11,8 @@ describe("mlp.net", function()
   end)
 
   it("draws weights as each initializer is defined", function()
-    local function deviation(m)
-      return m:norm() / math.sqrt(m.rows * m.cols)
-    end
-    local function net(options)
-      return mlp.net(support.merged({ 200, 300, 100, seed = 1 }, options))
-    end
+    local function deviation(m) return m:norm() / math.sqrt(m.rows * m.cols) end
+    local function net(options) return mlp.net(support.merged({ 200, 300, 100, seed = 1 }, options)) end
     near(deviation(net { init = "he" }.W1) / math.sqrt(2 / 200), 1, 0.01)
     near(deviation(net {}.W1) / math.sqrt(2 / 500), 1, 0.01)
     near(net {}.W1:max() / math.sqrt(6 / 500), 1, 0.001)

@@ -17,9 +17,15 @@ describe("a plot in the terminal", function()
     assert.equal("*", top:sub(x_labels:find "2"):sub(1, 1))
   end)
 
-  it("keeps one spike among a million points", function()
-    contains(text_plot "t = {} for i = 1, 1e6 do t[i] = i == 777777 and 10 or 0 end mlp.plot(t)", "10 +" .. (" "):rep(54) .. "*")
-  end)
+  it(
+    "keeps one spike among a million points",
+    function()
+      contains(
+        text_plot "t = {} for i = 1, 1e6 do t[i] = i == 777777 and 10 or 0 end mlp.plot(t)",
+        "10 +" .. (" "):rep(54) .. "*"
+      )
+    end
+  )
 
   it("draws one point, a flat line, a legend, and says what a log axis leaves out", function()
     contains(text_plot "mlp.plot({5})", "*", "5.0 +")
@@ -28,9 +34,10 @@ describe("a plot in the terminal", function()
     contains(text_plot "mlp.plot({1, 0.01, 0, 1e-4}, {log = true})", "0.01 +", "not drawn: 1 value")
   end)
 
-  it("keeps the user's text as text", function()
-    assert.is_nil(text_plot [[mlp.plot({1, 2}, {title = "a\27[2Jb\255"})]]:find "[\27\255]")
-  end)
+  it(
+    "keeps the user's text as text",
+    function() assert.is_nil(text_plot [[mlp.plot({1, 2}, {title = "a\27[2Jb\255"})]]:find "[\27\255]") end
+  )
 end)
 
 describe("a picture", function()
@@ -40,7 +47,13 @@ describe("a picture", function()
   it("is a PNG at least 600 pixels wide, an SVG or a PDF, and follows the options", function()
     for extension, magic in pairs { png = "\137PNG", SVG = "<?xml", pdf = "%PDF" } do
       local seen = {}
-      for _, options in ipairs { {}, { log = true }, { title = "<b>&\255 损失" }, { xlabel = "x" }, { ylabel = "y" } } do
+      for _, options in ipairs {
+        {},
+        { log = true },
+        { title = "<b>&\255 损失" },
+        { xlabel = "x" },
+        { ylabel = "y" },
+      } do
         history:plot(path("loss." .. extension), options)
         local bytes = support.read(path("loss." .. extension))
         assert.equal(magic, bytes:sub(1, #magic))
@@ -81,16 +94,20 @@ describe("a picture", function()
   end)
 
   it("is byte-identical under a decimal-comma locale", function()
-    support.write("draw.lua", [[
+    support.write(
+      "draw.lua",
+      [[
       assert(os.setlocale(arg[1]))
       io.stderr:write(("%.1f"):format(0.5))
       for _, extension in ipairs { "png", "svg", "pdf" } do
         mlp.plot({ 0.25, 0.125, 1e-3 }, arg[1] .. "." .. extension)
       end
       mlp.plot { 0.25, 0.125 }
-      print(mlp.matrix { 0.5 })]])
+      print(mlp.matrix { 0.5 })]]
+    )
     local plain = support.shell "mlp draw.lua C"
-    local german, half = support.shell "localedef -i de_DE -f ISO-8859-1 ./de_DE && LOCPATH=$PWD mlp draw.lua de_DE"
+    local german, half =
+      support.shell "localedef -i de_DE -f ISO-8859-1 ./de_DE && LOCPATH=$PWD mlp draw.lua de_DE"
     assert.same({ "0,5", plain }, { half, german })
     for _, extension in ipairs { "png", "svg", "pdf" } do
       assert.is_true(support.read(path("C." .. extension)) == support.read(path("de_DE." .. extension)))

@@ -1,9 +1,7 @@
 local support = require "support"
 local fails, merged, near, state = support.fails, support.merged, support.near, support.state
 
-local function train(net, x, y, options)
-  return net:train(x, y, merged({ quiet = true }, options))
-end
+local function train(net, x, y, options) return net:train(x, y, merged({ quiet = true }, options)) end
 
 describe("training", function()
   local net, x, y
@@ -20,9 +18,14 @@ describe("training", function()
       local whole = train(straight, xs, ys, merged(batching, { epochs = 12 }))
       train(stopped, xs, ys, merged(batching, { epochs = 4 }))
       local steps = math.random(whole.batches)
-      train(stopped, xs, ys, merged(batching, {
-        on_step = function(progress) return progress.iteration < 4 * whole.batches + steps end,
-      }))
+      train(
+        stopped,
+        xs,
+        ys,
+        merged(batching, {
+          on_step = function(progress) return progress.iteration < 4 * whole.batches + steps end,
+        })
+      )
       stopped = stopped:copy()
       assert.is_table { tostring(stopped), stopped:predict(xs), stopped:evaluate(xs, ys), mlp.random(1, 1) }
       local rest = train(stopped, xs, ys, merged(batching, { epochs = steps == whole.batches and 7 or 8 }))
@@ -84,7 +87,10 @@ describe("training", function()
       end,
     })
     assert.equal("callback", history.stopped)
-    assert.same({ epoch = 3, iteration = net.iteration, loss = history.loss[3], val_loss = net:evaluate(x, y).loss }, last)
+    assert.same(
+      { epoch = 3, iteration = net.iteration, loss = history.loss[3], val_loss = net:evaluate(x, y).loss },
+      last
+    )
   end)
 
   it("reports on stderr, with the score beside the baseline, unless quiet", function()
@@ -125,7 +131,9 @@ describe("training", function()
     end
     local classifier = mlp.net { 1, 4, output = "softmax", lr = 0 }
     train(classifier, xs, ys, {
-      epochs = 1, validation = 0.2, on_step = function() trained_on = trained_on + classifier.y:sum(1) end,
+      epochs = 1,
+      validation = 0.2,
+      on_step = function() trained_on = trained_on + classifier.y:sum(1) end,
     })
     assert.same({ { 40, 40, 40, 1 } }, trained_on:totable())
   end)
@@ -138,23 +146,37 @@ describe("training", function()
       on_step = function() rates[#rates + 1] = net.lr end,
     })
     assert.same({ 1, 1 / 2, 1 / 3, 0.1 }, merged(rates, { [4] = net.lr }))
-    fails(function() train(net, x, y, { schedule = function(epoch) return epoch == 1 and 9 or nil end }) end, "epoch 2")
+    fails(function()
+      train(net, x, y, { schedule = function(epoch) return epoch == 1 and 9 or nil end })
+    end, "epoch 2")
     assert.equal(0.1, net.lr)
   end)
 
   it("weighs classes by label or in order", function()
     for _, weights in ipairs { { [1] = 5 }, { 1, 5 } } do
       local even = mlp.net { 1, 1, init = "zeros", lr = 0 }
-      near(train(even, { 1, 1 }, { 0, 1 }, { epochs = 1, class_weight = weights }).loss, { (0.25 + 5 * 0.25) / 2 })
+      near(
+        train(even, { 1, 1 }, { 0, 1 }, { epochs = 1, class_weight = weights }).loss,
+        { (0.25 + 5 * 0.25) / 2 }
+      )
     end
-    fails(function() train(mlp.net { 1, 1 }, { 1, 1 }, { 0, 1 }, { class_weight = { [7] = 1 } }) end, "label 7")
+    fails(
+      function() train(mlp.net { 1, 1 }, { 1, 1 }, { 0, 1 }, { class_weight = { [7] = 1 } }) end,
+      "label 7"
+    )
     fails(function() train(net, x, y, { class_weight = "balanced" }) end, "not classes")
   end)
 
   for _, dtype in ipairs { "float64", "float32" } do
     it("names the place and cause of divergence, and keeps finite weights in " .. dtype, function()
       local wild = mlp.net { 1, 4, 1, hidden = "linear", output = "linear", lr = 10, dtype = dtype, seed = 1 }
-      local message = fails(function() train(wild, { 1, 2, 3 }, { 2, 4, 6 }) end, "diverged", "layer", "lower", "lr = 1,")
+      local message = fails(
+        function() train(wild, { 1, 2, 3 }, { 2, 4, 6 }) end,
+        "diverged",
+        "layer",
+        "lower",
+        "lr = 1,"
+      )
       support.contains(message, "iteration " .. wild.iteration + 1)
       assert.is_true(wild.W1:abs():max() < math.huge and wild.W2:abs():max() < math.huge)
     end)

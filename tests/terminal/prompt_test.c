@@ -169,8 +169,7 @@ TEST(ctrl_c_stops_any_lua_loop) {
         "while true do pcall(spin) end",
         "while true do xpcall(spin, tostring) end",
         "coroutine.wrap(spin)()",
-        "while true do coroutine.resume(coroutine.create(function() coroutine.wrap(spin)() end)) "
-        "end",
+        "while true do coroutine.resume(coroutine.create(coroutine.wrap(spin))) end",
         "go() while true do pcall(net.train, net, x, y, {quiet = true}) end",
         "net:train(x, y, {on_step = spin})",
         "go() big:dot(big):dot(big):dot(big) while true do end",

@@ -3,9 +3,11 @@
 #include "mlp/runtime.h"
 #include "mlp/train.h"
 #include "net_internal.h"
+#include "rng.h"
 #include "support.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,6 +165,10 @@ TEST(instruction_sets_and_thread_counts_give_the_same_bytes) {
             assert_near(net->pass.loss_sum, first->pass.loss_sum, 0);
             mlp_net_free(net);
         }
+        uint64_t digest = 0; /* CI compares it between processors */
+        for (size_t i = 0; i < 3 * first->plane_bytes; i++)
+            digest = mlp_mix(digest, (unsigned char)first->state->planes[i]);
+        print_message("digest of %s: %" PRIx64 "\n", mlp_dtype_names[dtype], digest);
         mlp_net_free(first);
     }
 }

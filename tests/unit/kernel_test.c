@@ -21,7 +21,7 @@ static double epsilon(void) {
 }
 
 static size_t size_up_to(size_t most) {
-    return 1 + mlp_rng_next(&rng) % most;
+    return 1 + (size_t)(mlp_rng_uniform(&rng) * (double)most);
 }
 
 static double get(const void *array, size_t i) {

@@ -35,8 +35,13 @@ local function check_options(entry, given)
   end
   for key, value in next, given do
     if type(key) ~= "string" and not (entry.takes_list and math.type(key) == "integer") then
-      core.fail(("the options of %s go by name, as in {%s = ...}; %s has none"):format(
-        entry.name, entry.options[1][1], types.quote(value)))
+      core.fail(
+        ("the options of %s go by name, as in {%s = ...}; %s has none"):format(
+          entry.name,
+          entry.options[1][1],
+          types.quote(value)
+        )
+      )
     end
     checked[key] = value
   end
@@ -98,8 +103,14 @@ function arguments.check(entry, ...)
   end
   for extra = from, given.n do
     if given[extra] ~= nil then
-      core.fail(("%s has no use for its argument %d, %s; the call is %s"):format(
-        entry.name, extra, types.quote(given[extra]), entry.usage))
+      core.fail(
+        ("%s has no use for its argument %d, %s; the call is %s"):format(
+          entry.name,
+          extra,
+          types.quote(given[extra]),
+          entry.usage
+        )
+      )
     end
   end
   return table.unpack(checked, 1, to - 1)

@@ -58,9 +58,7 @@ local registry = {
 ---Starts the part of the manual that the next entries belong to.
 ---@param name string
 ---@param about string
-function registry.topic(name, about)
-  table.insert(registry.topics, { name = name, about = about })
-end
+function registry.topic(name, about) table.insert(registry.topics, { name = name, about = about }) end
 
 ---@param value any
 ---@return mlp.Class?
@@ -88,11 +86,10 @@ end
 ---@param class mlp.Class
 ---@return fun(self: any, key: any): any
 local function reader(class)
-  local methods, members = class.methods, class.members
   return function(self, key)
-    local entry = members[key]
+    local entry = class.members[key]
     if entry then
-      return methods[key] or entry.get and entry.get(self)
+      return class.methods[key] or entry.get and entry.get(self)
     end
     return class.get and class.get(self, key) or refuse_member(class, self, key)
   end
@@ -118,6 +115,7 @@ end
 ---@return table
 function registry.class(class)
   local name = "mlp." .. (class.kind or class.prefix)
+  ---@type table<string, any>
   local metatable = core.metatables[name] or { __name = name, __metatable = name }
   class.members, class.methods, class.metatable = {}, {}, metatable
   metatable[metatable.__index and "member" or "__index"] = reader(class)
@@ -152,8 +150,14 @@ local function method(entry, class, key)
   local kind = class.kind or class.prefix
   return function(self, ...)
     if types.kind(self) ~= kind then
-      core.fail(("%s is a method, so it is called with a colon: %s, not %s.%s(...)"):format(
-        key, entry.usage, class.prefix, key))
+      core.fail(
+        ("%s is a method, so it is called with a colon: %s, not %s.%s(...)"):format(
+          key,
+          entry.usage,
+          class.prefix,
+          key
+        )
+      )
     end
     return entry.run(self, arguments.check(entry, ...))
   end

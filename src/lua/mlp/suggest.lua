@@ -28,10 +28,24 @@ end
 
 ---What other libraries call things.
 local SYNONYMS = {
-  learning_rate = "lr", rate = "lr", activation = "hidden", fit = "train", verbose = "quiet",
-  iterations = "epochs", max_iter = "epochs", random_state = "seed", transpose = "t",
-  matmul = "dot", score = "evaluate", clone = "copy", exit = "quit", continue = "run",
-  logistic = "sigmoid", identity = "linear", glorot = "xavier", kaiming = "he",
+  learning_rate = "lr",
+  rate = "lr",
+  activation = "hidden",
+  fit = "train",
+  verbose = "quiet",
+  iterations = "epochs",
+  max_iter = "epochs",
+  random_state = "seed",
+  transpose = "t",
+  matmul = "dot",
+  score = "evaluate",
+  clone = "copy",
+  exit = "quit",
+  continue = "run",
+  logistic = "sigmoid",
+  identity = "linear",
+  glorot = "xavier",
+  kaiming = "he",
 }
 
 ---Lower is nearer. nil is too far to be a slip.
@@ -84,7 +98,7 @@ function suggest.remedy(word, names, fallback)
   if nearest then
     return ("did you mean '%s'?"):format(nearest)
   end
-  return fallback or "choose from " .. table.concat(names, ", ")
+  return fallback or ("choose from " .. table.concat(names, ", "))
 end
 
 ---@param t table

@@ -35,26 +35,20 @@ end
 ---@param wanted string
 ---@param accepts fun(value: any): any
 ---@return mlp.Type
-function types.new(wanted, accepts)
-  return { wanted = wanted, accepts = accepts }
-end
+function types.new(wanted, accepts) return { wanted = wanted, accepts = accepts } end
 
 ---@param kind string
 ---@param wanted string
 ---@return mlp.Type
 local function of_kind(kind, wanted)
-  return types.new(wanted, function(value)
-    return types.kind(value) == kind
-  end)
+  return types.new(wanted, function(value) return types.kind(value) == kind end)
 end
 
 ---@param wanted string
 ---@param accepts fun(value: number): boolean
 ---@return mlp.Type
 local function number_that(wanted, accepts)
-  return types.new(wanted, function(value)
-    return type(value) == "number" and accepts(value)
-  end)
+  return types.new(wanted, function(value) return type(value) == "number" and accepts(value) end)
 end
 
 ---@param wanted string
@@ -62,9 +56,10 @@ end
 ---@param high integer
 ---@return mlp.Type
 local function whole_number(wanted, low, high)
-  local whole = number_that(wanted, function(value)
-    return math.tointeger(value) ~= nil and value >= low and value <= high
-  end)
+  local whole = number_that(
+    wanted,
+    function(value) return math.tointeger(value) ~= nil and value >= low and value <= high end
+  )
   whole.is_whole = true
   return whole
 end
@@ -83,9 +78,10 @@ types.integer = whole_number("a whole number", math.mininteger, math.maxinteger)
 types.count = whole_number("a whole number of at least 1", 1, math.maxinteger)
 types.axis = whole_number("1 (down the rows) or 2 (along each row)", 1, 2)
 
-types.path = types.new("a file name", function(value)
-  return type(value) == "string" and value ~= "" and not value:find("\0", 1, true)
-end)
+types.path = types.new(
+  "a file name",
+  function(value) return type(value) == "string" and value ~= "" and not value:find("\0", 1, true) end
+)
 
 ---The bindings check the contents.
 types.matrix = types.new("a matrix or a table of numbers", function(value)

@@ -7,11 +7,14 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("data", [[
+registry.topic(
+  "data",
+  [[
 #data is the number of rows. A net that is first trained on a data set learns an encoding from its
 training rows and keeps it: images are divided by 255, other columns are scaled to mean 0 and
 deviation 1 with gaps at the mean, and labels become one-hot rows. From then on it takes raw rows
-and answers with the original labels.]])
+and answers with the original labels.]]
+)
 
 local metatable = registry.class { prefix = "data", noun = "a data set" }
 
@@ -19,9 +22,7 @@ local MOST_LABELS_SHOWN = 20
 
 ---@param data mlp.Data
 ---@return integer
-function metatable.__len(data)
-  return core.describe_data(data).rows
-end
+function metatable.__len(data) return core.describe_data(data).rows end
 
 ---@param data mlp.Data
 ---@return string
@@ -33,11 +34,17 @@ function metatable.__tostring(data)
   end
   local labels, target = about.labels, "none, so it can only be predicted on"
   if about.targets > 0 then
-    target = ("%s: %s%s"):format(format.counted(#labels, "class", "classes"),
-      table.concat(labels, " ", 1, math.min(#labels, MOST_LABELS_SHOWN)), #labels > MOST_LABELS_SHOWN and " …" or "")
+    target = ("%s: %s%s"):format(
+      format.counted(#labels, "class", "classes"),
+      table.concat(labels, " ", 1, math.min(#labels, MOST_LABELS_SHOWN)),
+      #labels > MOST_LABELS_SHOWN and " …" or ""
+    )
   end
-  return ("data  %s\n  inputs  %s\n%s"):format(format.counted(about.rows, "row"), inputs,
-    format.wrap(target, screen.width(), "  target  "))
+  return ("data  %s\n  inputs  %s\n%s"):format(
+    format.counted(about.rows, "row"),
+    inputs,
+    format.wrap(target, screen.width(), "  target  ")
+  )
 end
 
 ---@param data mlp.Data
@@ -66,18 +73,14 @@ define {
   name = "data.inputs",
   summary = "The input width that a net needs for it.",
   example = READ_EXAMPLE .. "mlp.net{data.inputs, 32, data.outputs}",
-  get = function(data)
-    return core.describe_data(data).features
-  end,
+  get = function(data) return core.describe_data(data).features end,
 }
 
 define {
   name = "data.outputs",
   summary = "The output width: one per class. Two classes may also share one sigmoid unit.",
   example = READ_EXAMPLE .. "data.outputs",
-  get = function(data)
-    return #core.describe_data(data).labels
-  end,
+  get = function(data) return #core.describe_data(data).labels end,
 }
 
 define {
@@ -87,7 +90,8 @@ define {
   get = function(data)
     local columns, features = {}, data.inputs
     for j, name in ipairs(column_names(data)) do
-      columns[j] = { name = name, type = j <= features and "number" or "category", missing = core.column_gaps(data, j) }
+      columns[j] =
+        { name = name, type = j <= features and "number" or "category", missing = core.column_gaps(data, j) }
     end
     return columns
   end,
@@ -107,8 +111,16 @@ define {
         return core.column(data, j)
       end
     end
-    core.fail(("the data has no column %s; %s"):format(types.quote(column),
-      suggest.remedy(column, names, ("its columns are 1 (%s) to %d (%s)"):format(names[1], #names, names[#names]))))
+    core.fail(
+      ("the data has no column %s; %s"):format(
+        types.quote(column),
+        suggest.remedy(
+          column,
+          names,
+          ("its columns are 1 (%s) to %d (%s)"):format(names[1], #names, names[#names])
+        )
+      )
+    )
   end,
 }
 

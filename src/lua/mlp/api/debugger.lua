@@ -8,18 +8,19 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("stepping", [[
+registry.topic(
+  "stepping",
+  [[
 An iteration of a net with L layers has 2L + 2 phases: forward 1 to L, loss, backward L to 1, and
 update. Stepping gives the same bits as training. These methods print nothing; the commands of the
-same names do. A weight edit in mid-iteration restarts that iteration on the same rows.]])
+same names do. A weight edit in mid-iteration restarts that iteration on the same rows.]]
+)
 
 local metatable = registry.class { prefix = "dbg", kind = "debugger", noun = "a debugger" }
 
 ---@param dbg mlp.Debugger
 ---@return string
-function metatable.__tostring(dbg)
-  return "debugger  next: " .. explain_position.title(dbg.position)
-end
+function metatable.__tostring(dbg) return "debugger  next: " .. explain_position.title(dbg.position) end
 
 ---@param dbg mlp.Debugger
 ---@param iterations integer
@@ -54,9 +55,7 @@ define {
   name = "mlp.debugger",
   summary = "The debugger that commands act on, or nil.",
   example = "mlp.debugger().net",
-  run = function()
-    return current.debugger
-  end,
+  run = function() return current.debugger end,
 }
 
 define {

@@ -5,24 +5,27 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("matrices", [[
+registry.topic(
+  "matrices",
+  [[
 A matrix has two dimensions, counts from 1, holds float64 numbers and never changes. m[i][j] is an
 element. + - * / and ^ work element by element, with a number, an equal shape, or one row of equal
-width; == is exact. Wherever a matrix is taken, so is a table such as {{1, 2}, {3, 4}}.]])
+width; == is exact. Wherever a matrix is taken, so is a table such as {{1, 2}, {3, 4}}.]]
+)
 
 local metatable = registry.class { prefix = "m", kind = "matrix", noun = "a matrix" }
 
 ---@param m mlp.Matrix
 ---@return string
-function metatable.__tostring(m)
-  return table.concat(block.matrix(m), "\n")
-end
+function metatable.__tostring(m) return table.concat(block.matrix(m), "\n") end
 
 -- There is no __concat: Debian 12's Lua 5.4.4 reads freed memory if one makes the stack grow.
 
 function metatable.__newindex()
-  core.fail('a matrix never changes; to change a weight use net:set("W1[1,2]", 0.5), and for any '
-    .. "other matrix edit t = m:totable() and make a new one with mlp.matrix(t)")
+  core.fail(
+    'a matrix never changes; to change a weight use net:set("W1[1,2]", 0.5), and for any '
+      .. "other matrix edit t = m:totable() and make a new one with mlp.matrix(t)"
+  )
 end
 
 define {
@@ -42,17 +45,17 @@ define {
   ---@param rows integer
   ---@param cols integer
   ---@param options {seed: integer?}
-  run = function(rows, cols, options)
-    return core.random(rows, cols, options.seed or core.fresh_seed())
-  end,
+  run = function(rows, cols, options) return core.random(rows, cols, options.seed or core.fresh_seed()) end,
 }
 
 for _, name in ipairs(core.activations) do
   define {
     name = "mlp." .. name,
     params = { { "m", types.matrix } },
-    summary = ("The %s of each %s."):format(name == "linear" and "unchanged value" or name,
-      name == "softmax" and "row" or "element"),
+    summary = ("The %s of each %s."):format(
+      name == "linear" and "unchanged value" or name,
+      name == "softmax" and "row" or "element"
+    ),
     example = ("mlp.%s{-1, 0, 2}"):format(name),
     ---@param m mlp.Matrix|number
     run = function(m)
@@ -67,9 +70,7 @@ for place, name in ipairs { "rows", "cols" } do
     name = "m." .. name,
     summary = ("The number of %s."):format(place == 1 and "rows" or "columns"),
     example = "net.W1." .. name,
-    get = function(m)
-      return (select(place, core.shape(m)))
-    end,
+    get = function(m) return (select(place, core.shape(m))) end,
   }
 end
 
@@ -113,9 +114,7 @@ for _, statistic in ipairs {
     summary = statistic[2],
     example = ("net.W1:%s()"):format(statistic[1]),
     ---@param m mlp.Matrix
-    run = function(m)
-      return core.summary(m)[statistic[1]]
-    end,
+    run = function(m) return core.summary(m)[statistic[1]] end,
   }
 end
 

@@ -9,19 +9,20 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("nets", [[
+registry.topic(
+  "nets",
+  [[
 A row is a sample. Layer l computes z = a·W + b and then applies its activation, so W is inputs ×
 outputs: W1[i][j] joins input i to unit j. The loss of a batch is the mean over its rows. #net is
-the number of layers with weights.]])
+the number of layers with weights.]]
+)
 
 local metatable = registry.class { prefix = "net", noun = "a net" }
 metatable.__tostring = net_text.summary
 
 ---@param net mlp.Net
 ---@return integer
-function metatable.__len(net)
-  return core.settings(net).depth
-end
+function metatable.__len(net) return core.settings(net).depth end
 
 ---The options that only some optimizers have.
 local OPTIMIZERS_WITH = {
@@ -44,14 +45,23 @@ end
 local function refuse_idle_options(options)
   for _, name in ipairs(suggest.keys(OPTIMIZERS_WITH)) do
     if options[name] ~= nil and not has_option(options.optimizer, name) then
-      core.fail(("%s has no effect with optimizer = \"%s\"; it belongs to %s"):format(
-        name, options.optimizer, table.concat(OPTIMIZERS_WITH[name], ", ")))
+      core.fail(
+        ('%s has no effect with optimizer = "%s"; it belongs to %s'):format(
+          name,
+          options.optimizer,
+          table.concat(OPTIMIZERS_WITH[name], ", ")
+        )
+      )
     end
   end
   local idle = type(options.hidden) == "string" and "hidden" or options.dropout ~= 0 and "dropout"
   if #options == 2 and idle then
-    core.fail(("%s has no effect, because a net of two sizes has no hidden layer; add one, as in "
-      .. "mlp.net{%d, 8, %d}"):format(idle, options[1], options[2]))
+    core.fail(
+      (
+        "%s has no effect, because a net of two sizes has no hidden layer; add one, as in "
+        .. "mlp.net{%d, 8, %d}"
+      ):format(idle, options[1], options[2])
+    )
   end
 end
 
@@ -74,8 +84,12 @@ end
 local function layers_of(options)
   local depth, hidden = #options - 1, options.hidden or "sigmoid"
   if type(hidden) == "table" and #hidden ~= depth - 1 then
-    core.fail(("hidden lists %s, but the net has %s; give one for each, or one name for all"):format(
-      format.counted(#hidden, "activation"), format.counted(depth - 1, "hidden layer")))
+    core.fail(
+      ("hidden lists %s, but the net has %s; give one for each, or one name for all"):format(
+        format.counted(#hidden, "activation"),
+        format.counted(depth - 1, "hidden layer")
+      )
+    )
   end
   local layers = {}
   for l = 1, depth do
@@ -86,8 +100,13 @@ local function layers_of(options)
     local letter, l = name:match "^([Wb])([1-9]%d*)$"
     local layer = layers[tonumber(l or 0)]
     if not layer or letter == "b" and not options.bias then
-      core.fail(("cannot freeze %s: this net's parameters are W1 to W%d%s"):format(
-        types.quote(name), depth, options.bias and (" and b1 to b%d"):format(depth) or ""))
+      core.fail(
+        ("cannot freeze %s: this net's parameters are W1 to W%d%s"):format(
+          types.quote(name),
+          depth,
+          options.bias and (" and b1 to b%d"):format(depth) or ""
+        )
+      )
     end
     layer[letter == "W" and "frozen_weights" or "frozen_bias"] = true
   end
@@ -108,17 +127,21 @@ end
 
 local hidden_activation = types.choice(table.move(core.activations, 1, #core.activations - 1, 1, {}))
 local numbers = types.list_of(types.number, "a list of numbers")
-local two_numbers = types.new("two numbers, such as {0.9, 0.999}", function(value)
-  return numbers.accepts(value) and #value == 2
-end)
+local two_numbers = types.new(
+  "two numbers, such as {0.9, 0.999}",
+  function(value) return numbers.accepts(value) and #value == 2 end
+)
 
 define {
   name = "mlp.net",
   usage = "mlp.net{inputs, ..., outputs, options}",
   takes_list = true,
   options = {
-    { "hidden", types.either(hidden_activation, types.list_of(hidden_activation, "a list of them")),
-      "The hidden layers' activation, or a list with one for each; sigmoid if not given." },
+    {
+      "hidden",
+      types.either(hidden_activation, types.list_of(hidden_activation, "a list of them")),
+      "The hidden layers' activation, or a list with one for each; sigmoid if not given.",
+    },
     { "output", types.choice(core.activations), "The output layer's activation.", default = "sigmoid" },
     { "loss", types.choice(core.loss_names), "cross_entropy for a softmax output, and otherwise mse." },
     { "optimizer", types.choice(core.optimizers), "Each as torch.optim defines it.", default = "sgd" },
@@ -132,9 +155,17 @@ define {
     { "clip", types.positive, "Gradients are multiplied by min(1, clip / their global norm)." },
     { "dropout", types.number, "The share of hidden units dropped in training.", default = 0 },
     { "bias", types.boolean, "false for a net without biases.", default = true },
-    { "freeze", types.either(types.list_of(types.string, 'a list such as {"b1", "b2"}'), types.string),
-      'Parameters that training never changes, such as {"b1", "b2"}.' },
-    { "init", types.choice(core.inits), "auto is he for the ReLU family, and otherwise xavier.", default = "auto" },
+    {
+      "freeze",
+      types.either(types.list_of(types.string, 'a list such as {"b1", "b2"}'), types.string),
+      'Parameters that training never changes, such as {"b1", "b2"}.',
+    },
+    {
+      "init",
+      types.choice(core.inits),
+      "auto is he for the ReLU family, and otherwise xavier.",
+      default = "auto",
+    },
     { "dtype", types.choice(core.dtypes), "The numbers inside the net.", default = "float64" },
     { "seed", types.integer, "Decides the weights, shuffles and dropout; a fresh one if not given." },
   },
@@ -154,7 +185,8 @@ local function options_of(net)
     options.freeze[#options.freeze + 1] = layer.frozen_bias and "b" .. l or nil
   end
   options.output = table.remove(options.hidden)
-  settings.betas, settings.clip = { settings.beta1, settings.beta2 }, settings.clip > 0 and settings.clip or nil
+  settings.betas, settings.clip =
+    { settings.beta1, settings.beta2 }, settings.clip > 0 and settings.clip or nil
   for _, name in ipairs(arguments.option_names(registry.classes.mlp.members.net)) do
     if options[name] == nil and (not OPTIMIZERS_WITH[name] or has_option(settings.optimizer, name)) then
       options[name] = settings[name]
@@ -166,9 +198,7 @@ end
 ---@param name string
 ---@return fun(net: mlp.Net): any
 local function setting(name)
-  return function(net)
-    return core.settings(net)[name]
-  end
+  return function(net) return core.settings(net)[name] end
 end
 
 define {
@@ -176,14 +206,22 @@ define {
   summary = "The learning rate, which you may set.",
   example = "net.lr = 0.5",
   get = setting "lr",
-  set = function(net, lr)
-    core.set_lr(net, types.check(types.number, "lr", lr))
-  end,
+  set = function(net, lr) core.set_lr(net, types.check(types.number, "lr", lr)) end,
 }
 
-define { name = "net.iteration", summary = "The updates so far.", example = "net.iteration", get = core.iteration }
+define {
+  name = "net.iteration",
+  summary = "The updates so far.",
+  example = "net.iteration",
+  get = core.iteration,
+}
 
-define { name = "net.seed", summary = "The seed that repeats this net.", example = "net.seed", get = setting "seed" }
+define {
+  name = "net.seed",
+  summary = "The seed that repeats this net.",
+  example = "net.seed",
+  get = setting "seed",
+}
 
 define {
   name = "net.parameters",

@@ -6,9 +6,12 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("plots", [[
+registry.topic(
+  "plots",
+  [[
 Without a path a plot is drawn in the terminal. A path that ends in .png, .svg or .pdf gets a
-picture; an old file is replaced only once the new one is complete.]])
+picture; an old file is replaced only once the new one is complete.]]
+)
 
 local PATH = { "path", types.path, optional = true }
 local OPTIONS = {
@@ -45,9 +48,7 @@ end
 
 ---@param history mlp.History
 ---@return string
-local function unit_of(history)
-  return history.batches == 1 and "iteration" or "epoch"
-end
+local function unit_of(history) return history.batches == 1 and "iteration" or "epoch" end
 
 define {
   name = "history:plot",

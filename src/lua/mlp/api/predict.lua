@@ -6,9 +6,12 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("predicting", [[
+registry.topic(
+  "predicting",
+  [[
 These calls use no dropout and change nothing in the net. Targets count as classes if they are a
-data set's labels, one-hot rows, one column of 0 and 1, or meant for a softmax.]])
+data set's labels, one-hot rows, one column of 0 and 1, or meant for a softmax.]]
+)
 
 local Scores = registry.class { prefix = "scores", noun = "an evaluation" }
 Scores.__tostring = score_text.scores
@@ -41,9 +44,7 @@ define {
   ---@param net mlp.Net
   ---@param x mlp.Matrix|mlp.Data
   ---@param y? mlp.Matrix
-  run = function(net, x, y)
-    return setmetatable(core.evaluate(net, x, y), Scores)
-  end,
+  run = function(net, x, y) return setmetatable(core.evaluate(net, x, y), Scores) end,
 }
 
 for _, field in ipairs {
@@ -52,7 +53,10 @@ for _, field in ipairs {
   { "baseline", "The accuracy of always naming the commonest class; for numbers, the rmse of their mean." },
   { "accuracy", "For classes: the share that is right." },
   { "f1", "For classes: the mean F1 score of those that occur or are predicted." },
-  { "confusion", "For up to 2000 classes: counts, with a row for each true class and a column for each predicted one." },
+  {
+    "confusion",
+    "For up to 2000 classes: counts, with a row for each true class and a column for each predicted one.",
+  },
   { "labels", "For classes: the labels in the order of the confusion matrix." },
   { "rmse", "For numbers: the root of the mean squared error." },
   { "mae", "For numbers: the mean absolute error." },

@@ -7,14 +7,17 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("names", [[
+registry.topic(
+  "names",
+  [[
 One set of names serves Lua, commands and messages. For layer 1 and so on: W1 and b1 are the
 parameters; z1 and a1 the sums and activations, with a0 the input; delta1, da1, dW1 and db1 the
 loss's gradients by z1, a1, W1 and b1, before clipping and weight decay; slope1 the activation's
 derivative; mask1 dropout's factors; mW1, vW1, mb1 and vb1 the optimizer's moments. y, loss and
 grad_norm have no layer. Read them as net.W1, and set parameters as net.W1 = {{...}}. Parameters
 and moments are always current. The others hold the latest pass, as computed before its update,
-until a weight is edited.]])
+until a weight is edited.]]
+)
 
 ---In the order of computation.
 ---@param net mlp.Net
@@ -47,9 +50,7 @@ end
 local class = registry.classes.net
 class.names, class.set = names_of, core.set
 
-function class.get(net, name)
-  return core.get(net, name)
-end
+function class.get(net, name) return core.get(net, name) end
 
 ---Reads "W1", "W1[1,2]" or "W1[1][2]", and "b1[2]" where there is one row or one column.
 ---@param net mlp.Net
@@ -63,7 +64,8 @@ local function locate(net, text, as_used)
   local name, subscript = text:gsub("%s", ""):gsub("%]%[", ","):match "^([^[]*)(.*)$"
   local whole = core.get(net, name, as_used)
   if not whole then
-    local remedy = suggest.remedy(name, names_of(net), "the names are like W1, b1, z1, a1, delta1, dW1 and loss")
+    local remedy =
+      suggest.remedy(name, names_of(net), "the names are like W1, b1, z1, a1, delta1, dW1 and loss")
     core.fail(("a net has no quantity %s; %s"):format(types.quote(name), remedy))
   elseif subscript == "" then
     return name, whole
@@ -78,8 +80,18 @@ local function locate(net, text, as_used)
   end
   local i, j = math.tointeger(tonumber(row)), math.tointeger(tonumber(column))
   if not (i and j and i >= 1 and i <= whole.rows and j >= 1 and j <= whole.cols) then
-    core.fail(("there is no %s%s: %s is %s, so its elements are %s[1,1] to %s[%d,%d]"):format(
-      name, subscript, name, format.shape(whole):sub(2, -2), name, name, whole.rows, whole.cols))
+    core.fail(
+      ("there is no %s%s: %s is %s, so its elements are %s[1,1] to %s[%d,%d]"):format(
+        name,
+        subscript,
+        name,
+        format.shape(whole):sub(2, -2),
+        name,
+        name,
+        whole.rows,
+        whole.cols
+      )
+    )
   end
   return name, whole, i, j
 end
@@ -88,7 +100,12 @@ define {
   name = "net:get",
   params = { { "name", types.string } },
   options = {
-    { "used", types.boolean, "Gives a parameter as the latest pass used it, before its update.", default = false },
+    {
+      "used",
+      types.boolean,
+      "Gives a parameter as the latest pass used it, before its update.",
+      default = false,
+    },
   },
   summary = "A quantity or one of its elements.",
   example = 'net:get("W1[1,2]")',
@@ -123,7 +140,5 @@ define {
   summary = "The names of the quantities that have a value now.",
   example = "net:names()",
   ---@param net mlp.Net
-  run = function(net)
-    return names_of(net, true)
-  end,
+  run = function(net) return names_of(net, true) end,
 }

@@ -4,9 +4,12 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("program", [[
+registry.topic(
+  "program",
+  [[
 The same seed gives the same bits on any number of threads and any instruction set. MLP_THREADS and
-MLP_ISA (avx512, avx2, neon or portable) override the automatic choices.]])
+MLP_ISA (avx512, avx2, neon or portable) override the automatic choices.]]
+)
 
 define {
   name = "mlp.seed",
@@ -16,6 +19,16 @@ define {
   run = core.repeat_seeds,
 }
 
-define { name = "mlp.info", summary = "The {version, isa, threads} in use.", example = "mlp.info()", run = core.info }
+define {
+  name = "mlp.info",
+  summary = "The {version, isa, threads} in use.",
+  example = "mlp.info()",
+  run = core.info,
+}
 
-define { name = "mlp.clock", summary = "Monotonic wall time in seconds.", example = "mlp.clock()", run = core.clock }
+define {
+  name = "mlp.clock",
+  summary = "Monotonic wall time in seconds.",
+  example = "mlp.clock()",
+  run = core.clock,
+}

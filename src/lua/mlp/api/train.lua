@@ -9,10 +9,13 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("training", [[
+registry.topic(
+  "training",
+  [[
 Calling net:train again goes on exactly as if it had never stopped, also in mid-epoch, except that
 patience rewinds to the best epoch and a schedule spans one call. A value that stops being finite
-is an error, and leaves the weights finite.]])
+is an error, and leaves the weights finite.]]
+)
 
 local History = registry.class { prefix = "history", noun = "a history" }
 History.__tostring = score_text.history
@@ -44,7 +47,11 @@ end
 ---@return fun(info: mlp.Progress)
 local function rate_setter(net, schedule)
   return function(info)
-    net.lr = types.check(types.not_negative, ("the schedule's rate for epoch %d"):format(info.epoch), schedule(info.epoch))
+    net.lr = types.check(
+      types.not_negative,
+      ("the schedule's rate for epoch %d"):format(info.epoch),
+      schedule(info.epoch)
+    )
   end
 end
 
@@ -52,19 +59,21 @@ end
 ---@return fun(info: mlp.Progress, epochs_done: number)?
 local function progress_drawer(epochs)
   local draw = screen.progress_bar()
-  return draw and function(info, epochs_done)
-    local losses = "loss " .. format.number(info.loss, 4)
-    draw(("epoch %d/%d"):format(info.epoch, epochs), epochs_done / epochs,
-      info.val_loss and losses .. "  val_loss " .. format.number(info.val_loss, 4) or losses)
-  end
+  return draw
+    and function(info, epochs_done)
+      local losses = "loss " .. format.number(info.loss, 4)
+      draw(
+        ("epoch %d/%d"):format(info.epoch, epochs),
+        epochs_done / epochs,
+        info.val_loss and losses .. "  val_loss " .. format.number(info.val_loss, 4) or losses
+      )
+    end
 end
 
 ---@param callback? fun(info: mlp.Progress): any
----@return fun(info: mlp.Progress): any?
+---@return function?
 local function with_info_only(callback)
-  return callback and function(info)
-    return callback(info)
-  end
+  return callback and function(info) return callback(info) end
 end
 
 ---@param net mlp.Net
@@ -81,7 +90,8 @@ local function run(net, x, y, options)
   options.class_weights = type(weights) == "table" and weight_pairs(weights) or nil
   options.on_step, options.on_epoch = with_info_only(options.on_step), with_info_only(options.on_epoch)
   options.on_tick = not options.quiet and progress_drawer(options.epochs) or nil
-  local held = type(validation) == "table" and validation or { types.data.accepts(validation) and validation or nil }
+  local held = type(validation) == "table" and validation
+    or { types.data.accepts(validation) and validation or nil }
 
   current.busy_net = net
   local history, scores = core.train(net, x, y, held[1], held[2], options)
@@ -93,9 +103,7 @@ local function run(net, x, y, options)
 end
 
 local matrices = types.list_of(types.matrix, "a list of matrices")
-local x_and_y = types.new("{x, y}", function(value)
-  return matrices.accepts(value) and #value == 2
-end)
+local x_and_y = types.new("{x, y}", function(value) return matrices.accepts(value) and #value == 2 end)
 
 define {
   name = "net:train",
@@ -104,15 +112,28 @@ define {
     { "epochs", types.count, "Passes through the rows.", default = 100 },
     train.BATCH,
     train.SHUFFLE,
-    { "validation", types.either(types.fraction, types.either(types.data, x_and_y)),
-      "Rows to measure val_loss on: a fraction drawn from each class, a data set, or {x, y}." },
-    { "patience", types.count, "Stop after this many epochs without a lower val_loss (loss, "
-      .. "without validation). The best epoch is restored however the run ends." },
+    {
+      "validation",
+      types.either(types.fraction, types.either(types.data, x_and_y)),
+      "Rows to measure val_loss on: a fraction drawn from each class, a data set, or {x, y}.",
+    },
+    {
+      "patience",
+      types.count,
+      "Stop after this many epochs without a lower val_loss (loss, "
+        .. "without validation). The best epoch is restored however the run ends.",
+    },
     { "target_loss", types.not_negative, "Stop after an epoch whose loss is at most this." },
-    { "schedule", types.either(types.choice { "cosine" }, types.callback),
-      "Lowers the rate from net.lr towards 0, or a function from the epoch to its rate." },
-    { "class_weight", types.either(types.choice { "balanced" }, types.table),
-      "Multiplies each row's loss, in val_loss too. A table gives weights by label, or lists one for each class." },
+    {
+      "schedule",
+      types.either(types.choice { "cosine" }, types.callback),
+      "Lowers the rate from net.lr towards 0, or a function from the epoch to its rate.",
+    },
+    {
+      "class_weight",
+      types.either(types.choice { "balanced" }, types.table),
+      "Multiplies each row's loss, in val_loss too. A table gives weights by label, or lists one for each class.",
+    },
     { "on_epoch", types.callback, "Gets {epoch, iteration, loss, val_loss} after each epoch; false stops." },
     { "on_step", types.callback, "The same after each update, with that batch's loss." },
     { "quiet", types.boolean, "No progress bar and no closing report.", default = false },
@@ -130,7 +151,11 @@ for _, field in ipairs {
   { "seconds", "How long it took." },
   { "batches", "The updates in a whole epoch." },
 } do
-  define { name = "history." .. field[1], summary = field[2], example = "net:train(x, y, {epochs = 3})." .. field[1] }
+  define {
+    name = "history." .. field[1],
+    summary = field[2],
+    example = "net:train(x, y, {epochs = 3})." .. field[1],
+  }
 end
 
 return train

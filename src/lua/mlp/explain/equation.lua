@@ -19,7 +19,8 @@ function equation.arrange(terms, width)
     if type(term) == "string" and operator == "" and term:find "^[ ·]" then
       operator = term
     else
-      local value = type(term) == "string" and { term } or block.whole(term, width, TALLEST)
+      local value = type(term) == "string" and { term }
+        or block.whole(term --[[@as mlp.Matrix]], width, TALLEST)
       if not value then
         return nil
       end
@@ -42,7 +43,9 @@ function equation.value(value, width)
   if type(value) == "number" then
     return { format.number(value) }
   end
-  return block.whole(value, width, TALLEST) or block.whole(value, width, TALLEST, 4) or block.statistics(value, width)
+  return block.whole(value, width, TALLEST)
+    or block.whole(value, width, TALLEST, 4)
+    or block.statistics(value, width)
 end
 
 ---The formula, with a note at the right margin or, if there is no room, below it.
@@ -70,8 +73,8 @@ end
 ---@return string
 function equation.text(e)
   local name = screen.styled("bold", e.name)
-  local lines = equation.heading(name .. " = " .. e.formula,
-    e.note or format.shape(e.value --[[@as mlp.Matrix]]))
+  local lines =
+    equation.heading(name .. " = " .. e.formula, e.note or format.shape(e.value --[[@as mlp.Matrix]]))
   local lead = (" "):rep(format.width(e.name) + 3) .. "= "
   local room = screen.width() - #lead
   local substitution = e.terms and equation.arrange(e.terms, room)

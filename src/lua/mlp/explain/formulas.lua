@@ -29,16 +29,12 @@ formulas.activations = {
 
 ---@param x number
 ---@return string
-local function factor(x)
-  return (x < 0 and "(%s)" or "%s"):format(format.number(x))
-end
+local function factor(x) return (x < 0 and "(%s)" or "%s"):format(format.number(x)) end
 
 ---@param a number
 ---@param y number
 ---@return string
-local function square(a, y)
-  return factor(a - y) .. "²"
-end
+local function square(a, y) return factor(a - y) .. "²" end
 
 ---@param weight number
 ---@param probability number
@@ -50,25 +46,50 @@ end
 
 ---@type table<string, mlp.LossFormula>
 local LOSSES = {
-  mse = { about = "mean squared error", sum = "Σ ($e)²", gradient = "2($e)", over_outputs = true, term = square },
-  half_sse = { about = "half the sum of squares", sum = "Σ ($e)²", gradient = "($e)", halved = true, term = square },
+  mse = {
+    about = "mean squared error",
+    sum = "Σ ($e)²",
+    gradient = "2($e)",
+    over_outputs = true,
+    term = square,
+  },
+  half_sse = {
+    about = "half the sum of squares",
+    sum = "Σ ($e)²",
+    gradient = "($e)",
+    halved = true,
+    term = square,
+  },
   mae = {
-    about = "mean absolute error", sum = "Σ |$e|", gradient = "sign($e)", over_outputs = true,
+    about = "mean absolute error",
+    sum = "Σ |$e|",
+    gradient = "sign($e)",
+    over_outputs = true,
     term = function(a, y) return format.number(math.abs(a - y)) end,
   },
   huber = {
-    about = "e²/2 up to |e| = 1, then |e| − ½", sum = "Σ huber($e)", gradient = "clamp($e, −1, 1)", over_outputs = true,
+    about = "e²/2 up to |e| = 1, then |e| − ½",
+    sum = "Σ huber($e)",
+    gradient = "clamp($e, −1, 1)",
+    over_outputs = true,
     term = function(a, y)
-      return math.abs(a - y) <= 1 and square(a, y) .. "/2" or ("(%s − ½)"):format(format.number(math.abs(a - y)))
+      return math.abs(a - y) <= 1 and square(a, y) .. "/2"
+        or ("(%s − ½)"):format(format.number(math.abs(a - y)))
     end,
   },
   cross_entropy = {
-    about = "cross-entropy", sum = "−Σ y ln $a", gradient = "($e)", sign = "−",
+    about = "cross-entropy",
+    sum = "−Σ y ln $a",
+    gradient = "($e)",
+    sign = "−",
     term = function(a, y) return log_term(y, a) end,
   },
   binary_cross_entropy = {
-    about = "binary cross-entropy", sum = "−Σ (y ln $a + (1 − y) ln(1 − $a))", gradient = "($e)",
-    over_outputs = true, sign = "−",
+    about = "binary cross-entropy",
+    sum = "−Σ (y ln $a + (1 − y) ln(1 − $a))",
+    gradient = "($e)",
+    over_outputs = true,
+    sign = "−",
     term = function(a, y)
       local terms = { log_term(y, a) }
       terms[#terms + 1] = log_term(1 - y, 1 - a)
@@ -98,7 +119,8 @@ local function adam(options)
     "m ← $beta1 m + (1 − $beta1) g",
     "v ← $beta2 v + (1 − $beta2) g²",
     ("p ← %s − lr × (m / (1 − $beta1^$t)) / (√(v / (1 − $beta2^$t)) + $eps)"):format(
-      options.optimizer == "adamw" and options.weight_decay > 0 and "p′" or "p"),
+      options.optimizer == "adamw" and options.weight_decay > 0 and "p′" or "p"
+    ),
   }
 end
 
@@ -109,7 +131,10 @@ local OPTIMIZERS = {
     if options.momentum == 0 then
       return { "p ← p − lr × g" }
     end
-    return { "m ← $momentum m + g", options.nesterov and "p ← p − lr × (g + $momentum m)" or "p ← p − lr × m" }
+    return {
+      "m ← $momentum m + g",
+      options.nesterov and "p ← p − lr × (g + $momentum m)" or "p ← p − lr × m",
+    }
   end,
   adam = adam,
   adamw = adam,
@@ -120,9 +145,7 @@ local OPTIMIZERS = {
     end
     return { average, "m ← $momentum m + g / (√v + $eps)", "p ← p − lr × m" }
   end,
-  adagrad = function()
-    return { "v ← v + g²", "p ← p − lr × g / (√v + $eps)" }
-  end,
+  adagrad = function() return { "v ← v + g²", "p ← p − lr × g / (√v + $eps)" } end,
   rprop = function()
     return {
       "v ← 1.2 v if g has the sign of m, 0.5 v if the opposite; v starts at lr",
@@ -139,14 +162,20 @@ local OPTIMIZERS = {
 function formulas.update_rule(options, iteration)
   local lines = OPTIMIZERS[options.optimizer](options)
   if (options.weight_decay or 0) > 0 then
-    table.insert(lines, 1, options.optimizer == "adamw" and "p′ = p × (1 − lr × $weight_decay) for weights, and p for biases"
-      or "g ← g + $weight_decay p, for weights only")
+    table.insert(
+      lines,
+      1,
+      options.optimizer == "adamw" and "p′ = p × (1 − lr × $weight_decay) for weights, and p for biases"
+        or "g ← g + $weight_decay p, for weights only"
+    )
   end
-  local extras = { t = iteration, beta1 = options.betas and options.betas[1], beta2 = options.betas and options.betas[2] }
+  local extras =
+    { t = iteration, beta1 = options.betas and options.betas[1], beta2 = options.betas and options.betas[2] }
   for i, line in ipairs(lines) do
-    lines[i] = line:gsub("%$([%w_]+)", function(name)
-      return format.number(extras[name] or options[name], 9)
-    end)
+    lines[i] = line:gsub(
+      "%$([%w_]+)",
+      function(name) return format.number(extras[name] or options[name], 9) end
+    )
   end
   return lines
 end

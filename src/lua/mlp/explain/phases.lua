@@ -21,21 +21,15 @@ local Explanation = {}
 Explanation.__index = Explanation
 
 ---@param e mlp.Equation
-function Explanation:add(e)
-  table.insert(self.parts, equation.text(e))
-end
+function Explanation:add(e) table.insert(self.parts, equation.text(e)) end
 
 ---@param l integer
 ---@return string
-function Explanation:activation(l)
-  return self.options.hidden[l] or self.options.output
-end
+function Explanation:activation(l) return self.options.hidden[l] or self.options.output end
 
 ---@param l integer
 ---@return boolean
-function Explanation:has_dropout(l)
-  return self.options.dropout > 0 and l < #self.net
-end
+function Explanation:has_dropout(l) return self.options.dropout > 0 and l < #self.net end
 
 ---@param name string
 ---@param formula string
@@ -47,7 +41,12 @@ function Explanation:add_product(name, formula, left, right, bias)
   self:add {
     name = name,
     formula = formula,
-    note = ("%s·%s%s → %s"):format(shape(left), shape(right), bias and " + " .. shape(bias) or "", shape(value)),
+    note = ("%s·%s%s → %s"):format(
+      shape(left),
+      shape(right),
+      bias and " + " .. shape(bias) or "",
+      shape(value)
+    ),
     terms = { left, "·", right, bias and " + ", bias },
     value = value,
   }
@@ -56,7 +55,13 @@ end
 function Explanation:forward()
   local net, l = self.net, self.phase.layer
   local bias = self.options.bias and net["b" .. l] or nil
-  self:add_product("z" .. l, ("a%d·W%d%s"):format(l - 1, l, bias and " + b" .. l or ""), net["a" .. l - 1], net["W" .. l], bias)
+  self:add_product(
+    "z" .. l,
+    ("a%d·W%d%s"):format(l - 1, l, bias and " + b" .. l or ""),
+    net["a" .. l - 1],
+    net["W" .. l],
+    bias
+  )
   local formula, definition = self:activation(l) .. "($z)", formulas.activations[self:activation(l)].value
   if self:has_dropout(l) then
     local rate = format.number(self.options.dropout)
@@ -105,7 +110,12 @@ end
 function Explanation:loss()
   local net, l, loss = self.net, #self.net, formulas.loss(self.options)
   local a, y, division = net["a" .. l], net.y, self:division(loss.halved and 2 or 1)
-  self:add { name = formulas.for_layer("$e", l), formula = "output − target", terms = { a, " − ", y }, value = a - y }
+  self:add {
+    name = formulas.for_layer("$e", l),
+    formula = "output − target",
+    terms = { a, " − ", y },
+    value = a - y,
+  }
   self:add {
     name = "loss",
     formula = formulas.for_layer(loss.sum, l) .. division,
@@ -128,14 +138,24 @@ function Explanation:delta_from_da(l)
     formula = formula .. formulas.activations[activation].slope
     terms = { da, " ⊙ ", net["slope" .. l] }
   end
-  self:add { name = "delta" .. l, formula = formulas.for_layer(formula, l), terms = terms, value = net["delta" .. l] }
+  self:add {
+    name = "delta" .. l,
+    formula = formulas.for_layer(formula, l),
+    terms = terms,
+    value = net["delta" .. l],
+  }
 end
 
 ---@param l integer
 function Explanation:delta(l)
   local net = self.net
   if l < #net then
-    self:add_product("da" .. l, ("∂loss/∂a%d = delta%d·W%dᵀ"):format(l, l + 1, l + 1), net["delta" .. l + 1], net["W" .. l + 1]:t())
+    self:add_product(
+      "da" .. l,
+      ("∂loss/∂a%d = delta%d·W%dᵀ"):format(l, l + 1, l + 1),
+      net["delta" .. l + 1],
+      net["W" .. l + 1]:t()
+    )
     return self:delta_from_da(l)
   end
   local is_direct, division = self.options.loss == "cross_entropy", self:division(1)
@@ -154,11 +174,20 @@ function Explanation:backward()
   local net, l = self.net, self.phase.layer
   self:delta(l)
   local delta = net["delta" .. l]
-  self:add_product("dW" .. l, ("∂loss/∂W%d = a%dᵀ·delta%d"):format(l, l - 1, l), net["a" .. l - 1]:t(), delta)
+  self:add_product(
+    "dW" .. l,
+    ("∂loss/∂W%d = a%dᵀ·delta%d"):format(l, l - 1, l),
+    net["a" .. l - 1]:t(),
+    delta
+  )
   if self.options.bias then
     self:add {
       name = "db" .. l,
-      formula = ("∂loss/∂b%d = delta%d%s"):format(l, l, delta.rows > 1 and ", summed over its rows" or ""),
+      formula = ("∂loss/∂b%d = delta%d%s"):format(
+        l,
+        l,
+        delta.rows > 1 and ", summed over its rows" or ""
+      ),
       value = net["db" .. l],
     }
   end
@@ -176,7 +205,10 @@ function Explanation:add_change(name, formula)
     block.append(change, block.beside { "after   ", block.statistics(after, room - 8) })
     block.append(change, block.beside { "change  ", block.statistics(after - before, room - 8) })
   end
-  table.insert(self.parts, table.concat(lines, "\n") .. "\n" .. table.concat(block.beside { lead, change }, "\n"))
+  table.insert(
+    self.parts,
+    table.concat(lines, "\n") .. "\n" .. table.concat(block.beside { lead, change }, "\n")
+  )
 end
 
 ---Shows a rule of more than one line once, for all parameters.
@@ -185,12 +217,22 @@ function Explanation:rule()
   local rule, clip = formulas.update_rule(self.options, self.phase.iteration), self.options.clip
   if clip then
     local norm = self.net.grad_norm
-    table.insert(rule, 1, ("g ← g × min(1, clip / grad_norm) = g × min(1, %s / %s)"):format(format.number(clip), format.number(norm)))
+    table.insert(
+      rule,
+      1,
+      ("g ← g × min(1, clip / grad_norm) = g × min(1, %s / %s)"):format(
+        format.number(clip),
+        format.number(norm)
+      )
+    )
   end
   if #rule == 1 then
     return (rule[1]:gsub("^p", ""):gsub("%f[%w]p%f[%W]", "$p"):gsub("%f[%w]g%f[%W]", "d$p"))
   end
-  table.insert(self.parts, "  for each parameter p, with its gradient g:\n    " .. table.concat(rule, "\n    "))
+  table.insert(
+    self.parts,
+    "  for each parameter p, with its gradient g:\n    " .. table.concat(rule, "\n    ")
+  )
   return nil
 end
 
@@ -209,7 +251,11 @@ function Explanation:update()
       else
         for _, moment in ipairs { "m", "v" } do
           if has[moment .. name] then
-            self:add { name = moment .. name, formula = ("the new %s of %s"):format(moment, name), value = self.net[moment .. name] }
+            self:add {
+              name = moment .. name,
+              formula = ("the new %s of %s"):format(moment, name),
+              value = self.net[moment .. name],
+            }
           end
         end
         self:add_change(name, formula and formula:gsub("%$p", name) or ", before → after")
@@ -222,7 +268,8 @@ end
 ---@param phase mlp.Phase the one that has just run
 ---@return string
 return function(net, phase)
-  local explanation = setmetatable({ net = net, options = net.options, phase = phase, parts = {} }, Explanation)
+  local explanation =
+    setmetatable({ net = net, options = net.options, phase = phase, parts = {} }, Explanation)
   local title = position.title(phase)
   if phase.phase == "update" then
     title = format.wrap(title .. ": " .. net_text.optimizer(explanation.options), screen.width(), "", "  ")

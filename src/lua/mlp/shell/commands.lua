@@ -24,11 +24,14 @@ local define = registry.define
 ---@field say fun(text: string) prints, unless the line ends in ;
 ---@field evaluate fun(code: string): ... as Lua expressions
 
-registry.topic("commands", [[
+registry.topic(
+  "commands",
+  [[
 A line is a command if it starts with a command's word, unless it assigns to that word, or is more
 than the word and reads as Lua that uses a variable of that name. An empty line repeats next or
 step. A trailing ; hides the result, and _ holds the last one. Top-level locals last from line to
-line.]])
+line.]]
+)
 
 ---@return mlp.Debugger
 local function debugger()
@@ -45,29 +48,25 @@ end
 ---@param call mlp.Call
 ---@return integer?
 local function count_in(call)
-  return call.text ~= "" and types.check(types.count, "N in " .. call.name .. " N", (call.evaluate(call.text))) or nil
+  return call.text ~= ""
+      and types.check(types.count, "N in " .. call.name .. " N", (call.evaluate(call.text)))
+    or nil
 end
 
 ---@param text string
 ---@return string
-local function unquoted(text)
-  return select(2, text:match "^([\"'])(.*)%1$") or text
-end
+local function unquoted(text) return select(2, text:match "^([\"'])(.*)%1$") or text end
 
 ---@param dbg mlp.Debugger
 ---@return string
-local function next_line(dbg)
-  return screen.styled("dim", "next: " .. position.title(dbg.position))
-end
+local function next_line(dbg) return screen.styled("dim", "next: " .. position.title(dbg.position)) end
 
 define {
   name = "demo",
   usage = "demo [NAME]",
   summary = "Loads an example into net, x, y and dbg: lab (the default), mazur or xor.",
   example = "demo xor",
-  complete = function()
-    return suggest.keys(demos)
-  end,
+  complete = function() return suggest.keys(demos) end,
   ---@param call mlp.Call
   run = function(call)
     local name = call.text == "" and "lab" or unquoted(call.text)
@@ -134,8 +133,11 @@ local function run_with_progress(dbg, total)
     if mlp.clock() - started < 0.05 then
       portion = 2 * portion
     elseif draw then
-      draw("iteration " .. format.count(dbg.net.iteration), total and done / total,
-        "loss " .. format.number(dbg.net.loss, 4) .. (total and "" or "  Ctrl-C stops"))
+      draw(
+        "iteration " .. format.count(dbg.net.iteration),
+        total and done / total,
+        "loss " .. format.number(dbg.net.loss, 4) .. (total and "" or "  Ctrl-C stops")
+      )
     end
   end
 end
@@ -175,9 +177,7 @@ define {
   usage = "show [NAME]",
   summary = "Shows a quantity such as W1 or dW2[1,2], or the position and the whole net.",
   example = "show W1",
-  complete = function()
-    return mlp.debugger() and mlp.debugger().net:names() or {}
-  end,
+  complete = function() return mlp.debugger() and mlp.debugger().net:names() or {} end,
   ---@param call mlp.Call
   run = function(call)
     local dbg = debugger()
@@ -212,7 +212,9 @@ local function plot_arguments(text)
     local is_picture = word:lower():find "%.png$" or word:lower():find "%.svg$" or word:lower():find "%.pdf$"
     if word == "log" and not is_quoted then
       text, log = before, true
-    elseif not path and (is_quoted or is_picture or word:find "%.%a+$" and not (root and scope.get(root))) then
+    elseif
+      not path and (is_quoted or is_picture or word:find "%.%a+$" and not (root and scope.get(root)))
+    then
       text, path = before, word:gsub("^~%f[/]", { ["~"] = os.getenv "HOME" })
     end
   end
@@ -229,6 +231,7 @@ define {
   ---@param call mlp.Call
   run = function(call)
     local what, path, log = plot_arguments(call.text)
+    ---@type any
     local subject = current.plottable
     if what ~= "" and what ~= "loss" then
       subject = call.evaluate(what)
@@ -241,7 +244,12 @@ define {
     elseif kind == "table" or kind == "matrix" then
       mlp.plot({ [what] = subject }, path, { log = log })
     else
-      core.fail(("cannot plot %s, which is %s; plot takes loss, a history or a list of numbers"):format(what, types.quote(subject)))
+      core.fail(
+        ("cannot plot %s, which is %s; plot takes loss, a history or a list of numbers"):format(
+          what,
+          types.quote(subject)
+        )
+      )
     end
     if path then
       call.say("wrote " .. format.printable(path))
@@ -264,7 +272,10 @@ define {
     end
     local width = block.width(names)
     for _, name in ipairs(names) do
-      call.say(format.pad(format.printable(name), width + 2) .. inspect.line(scope.get(name), math.max(screen.width() - width - 2, 10)))
+      call.say(
+        format.pad(format.printable(name), width + 2)
+          .. inspect.line(scope.get(name), math.max(screen.width() - width - 2, 10))
+      )
     end
     if #names == 0 then
       call.say "no variables yet; try demo"
@@ -279,9 +290,7 @@ define {
   example = "help train",
   complete = manual.words,
   ---@param call mlp.Call
-  run = function(call)
-    call.say(call.text == "" and manual.overview() or manual.page(unquoted(call.text)))
-  end,
+  run = function(call) call.say(call.text == "" and manual.overview() or manual.page(unquoted(call.text))) end,
 }
 
 define {

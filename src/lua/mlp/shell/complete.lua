@@ -41,7 +41,9 @@ end
 local function members_of(value, wants_methods)
   local class, names = registry.class_of(value), {}
   if not class then
-    return type(value) == "table" and suggest.keys(value) or type(value) == "string" and suggest.keys(string) or {}
+    return type(value) == "table" and suggest.keys(value)
+      or type(value) == "string" and suggest.keys(string)
+      or {}
   end
   for _, name in ipairs(registry.member_names(class, value)) do
     names[#names + 1] = (class.methods[name] ~= nil) == wants_methods and name or nil

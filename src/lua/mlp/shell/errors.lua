@@ -21,9 +21,7 @@ local sources = {}
 local source_count = 0
 
 ---@return string # the name for the next chunk that errors.remember is told of
-function errors.next_chunk_name()
-  return ("=input %d"):format(source_count + 1)
-end
+function errors.next_chunk_name() return ("=input %d"):format(source_count + 1) end
 
 ---@param source mlp.Source
 function errors.remember(source)
@@ -76,7 +74,9 @@ function errors.hint_for_variable(name)
   local names = scope.names()
   local commands = suggest.keys(registry.commands)
   local nearest = suggest.nearest(name, table.move(commands, 1, #commands, #names + 1, names))
-  return nearest and ("did you mean '%s'?"):format(nearest) or name == "net" and "make one with net = mlp.net{2, 2, 2}" or nil
+  return nearest and ("did you mean '%s'?"):format(nearest)
+    or name == "net" and "make one with net = mlp.net{2, 2, 2}"
+    or nil
 end
 
 ---@param message string
@@ -163,7 +163,9 @@ function errors.report(failure, entry)
   local place, hint = failure.places[1], hint_for(failure.message, failure.visible or {})
   local label = place and label_of(place)
   local message = format.printable(hint and failure.message .. "; " .. hint or failure.message)
-  local lead = (label and format.printable(label) .. ": " or "") .. screen.styled("red", "error:", "stderr") .. " "
+  local lead = (label and format.printable(label) .. ": " or "")
+    .. screen.styled("red", "error:", "stderr")
+    .. " "
   local terminal = core.terminal "stderr"
   local wraps = terminal.moves_cursor and not message:find "\n" and #message < 2000
   local lines = { wraps and format.wrap(message, terminal.columns - 1, lead, "  ") or lead .. message }

@@ -37,7 +37,9 @@ local function items(t, depth)
   for i = 1, math.min(#keys, MOST_ITEMS - #list) do
     local key = keys[i]
     local is_name = type(key) == "string" and key:find "^[%a_][%w_]*$" and not lexer.KEYWORDS[key]
-    list[#list + 1] = (is_name and key or "[" .. brief(key, DEEPEST + 1) .. "]") .. " = " .. brief(rawget(t, key), depth)
+    list[#list + 1] = (is_name and key or "[" .. brief(key, DEEPEST + 1) .. "]")
+      .. " = "
+      .. brief(rawget(t, key), depth)
   end
   list[#list + 1] = total > #list and ("… %s more"):format(format.count(total - #list)) or nil
   return list
@@ -46,7 +48,8 @@ end
 function brief(value, depth)
   local kind = types.kind(value)
   if kind == "string" then
-    local cut = #value > LONGEST_STRING and (utf8.len(value) and utf8.offset(value, 0, LONGEST_STRING) or LONGEST_STRING)
+    local cut = #value > LONGEST_STRING
+      and (utf8.len(value) and utf8.offset(value, 0, LONGEST_STRING) or LONGEST_STRING)
     return (("%q"):format(cut and value:sub(1, cut - 1) .. "…" or value):gsub("\n", "n"))
   elseif kind == "matrix" then
     return "matrix " .. format.shape(value)

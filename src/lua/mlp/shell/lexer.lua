@@ -14,14 +14,26 @@ local lexer = {}
 
 ---@type table<string, boolean>
 lexer.KEYWORDS = {}
-for word in ([[and break do else elseif end false for function goto if in local nil not or repeat
-  return then true until while]]):gmatch "%S+" do
+for word in
+  ([[and break do else elseif end false for function goto if in local nil not or repeat
+  return then true until while]]):gmatch "%S+"
+do
   lexer.KEYWORDS[word] = true
 end
 
 local NESTING = {
-  ["("] = 1, ["["] = 1, ["{"] = 1, ["function"] = 1, ["if"] = 1, ["do"] = 1, ["repeat"] = 1,
-  [")"] = -1, ["]"] = -1, ["}"] = -1, ["end"] = -1, ["until"] = -1,
+  ["("] = 1,
+  ["["] = 1,
+  ["{"] = 1,
+  ["function"] = 1,
+  ["if"] = 1,
+  ["do"] = 1,
+  ["repeat"] = 1,
+  [")"] = -1,
+  ["]"] = -1,
+  ["}"] = -1,
+  ["end"] = -1,
+  ["until"] = -1,
 }
 
 ---@param text string
@@ -84,7 +96,8 @@ function lexer.tokens(text, state)
   while at do
     local kind, last, is_open = scan(text, at, state)
     if kind then
-      local token = { kind = kind, text = text:sub(at, last), last = last, depth = state.depth, is_open = is_open }
+      local token =
+        { kind = kind, text = text:sub(at, last), last = last, depth = state.depth, is_open = is_open }
       tokens[#tokens + 1] = token
       state.depth = state.depth + (NESTING[token.text] or 0)
     end
@@ -93,7 +106,15 @@ function lexer.tokens(text, state)
   return tokens
 end
 
-local ENDS_VALUE = { [")"] = true, ["]"] = true, ["}"] = true, ["end"] = true, ["nil"] = true, ["true"] = true, ["false"] = true }
+local ENDS_VALUE = {
+  [")"] = true,
+  ["]"] = true,
+  ["}"] = true,
+  ["end"] = true,
+  ["nil"] = true,
+  ["true"] = true,
+  ["false"] = true,
+}
 local CONTINUES = { ["and"] = true, ["or"] = true }
 
 ---Whether a statement at the top level ends with `token`. Two values cannot stand side by side,

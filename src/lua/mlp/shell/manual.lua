@@ -9,9 +9,7 @@ local types = require "mlp.types"
 local manual = {}
 
 ---@return integer
-local function width()
-  return math.min(screen.width(), 99)
-end
+local function width() return math.min(screen.width(), 99) end
 
 ---Terms in one column and their descriptions in another.
 ---@param rows string[][]
@@ -25,7 +23,8 @@ local function two_columns(rows)
   for _, row in ipairs(rows) do
     local is_long = #row[1] > term_width
     lines[#lines + 1] = is_long and "  " .. row[1] or nil
-    lines[#lines + 1] = format.wrap(row[2], width(), is_long and indent or format.pad("  " .. row[1], #indent))
+    lines[#lines + 1] =
+      format.wrap(row[2], width(), is_long and indent or format.pad("  " .. row[1], #indent))
   end
   return table.concat(lines, "\n")
 end
@@ -53,7 +52,9 @@ end
 ---@return string
 local function entry_page(entry)
   local parts = {
-    screen.styled("bold", entry.usage) .. "\n" .. format.wrap(entry.summary .. " " .. (entry.details or ""), width(), "  "),
+    screen.styled("bold", entry.usage)
+      .. "\n"
+      .. format.wrap(entry.summary .. " " .. (entry.details or ""), width(), "  "),
   }
   local rows = {}
   for i, option in ipairs(entry.options or {}) do
@@ -71,9 +72,19 @@ function manual.overview()
     topics[i] = topic.name
   end
   return table.concat({
-    screen.styled("bold", "Commands") .. "\n" .. listing(function(entry) return registry.commands[entry.name] end),
-    format.wrap("Anything else is Lua, such as net.W1 or net:train(x, y). Tab completes, and Ctrl-C stops what is running.", width(), ""),
-    format.wrap("Type help and a name (help mlp.net, help train) or a topic: " .. table.concat(topics, ", ") .. ".", width(), ""),
+    screen.styled("bold", "Commands") .. "\n" .. listing(
+      function(entry) return registry.commands[entry.name] end
+    ),
+    format.wrap(
+      "Anything else is Lua, such as net.W1 or net:train(x, y). Tab completes, and Ctrl-C stops what is running.",
+      width(),
+      ""
+    ),
+    format.wrap(
+      "Type help and a name (help mlp.net, help train) or a topic: " .. table.concat(topics, ", ") .. ".",
+      width(),
+      ""
+    ),
   }, "\n\n")
 end
 
@@ -89,7 +100,9 @@ local function index()
   end
   for _, topic in ipairs(registry.topics) do
     add(topic.name, function()
-      return format.wrap(topic.about, width(), "") .. "\n\n" .. listing(function(entry) return entry.topic == topic.name end)
+      return format.wrap(topic.about, width(), "")
+        .. "\n\n"
+        .. listing(function(entry) return entry.topic == topic.name end)
     end)
   end
   for _, entry in ipairs(registry.entries) do
@@ -101,9 +114,15 @@ local function index()
     end
     for _, option in ipairs(entry.options or {}) do
       if not registry.commands[option[1]] then
-        add(option[1], function()
-          return ("An option of %s\n%s"):format(entry.name, two_columns { { option[1], manual.describe_option(option) } })
-        end)
+        add(
+          option[1],
+          function()
+            return ("An option of %s\n%s"):format(
+              entry.name,
+              two_columns { { option[1], manual.describe_option(option) } }
+            )
+          end
+        )
       end
     end
   end
@@ -118,9 +137,7 @@ local function index()
 end
 
 ---@return string[]
-function manual.words()
-  return suggest.keys(index())
-end
+function manual.words() return suggest.keys(index()) end
 
 ---@param word string
 ---@return string
@@ -128,8 +145,12 @@ function manual.page(word)
   local pages, stem = index(), word:match "^(%a+)%d+$" or word
   local found = pages[word] or types.choice(core.quantities).accepts(stem) and pages.names
   if not found then
-    core.fail(("there is no help on %s; %s"):format(types.quote(word),
-      suggest.remedy(word, suggest.keys(pages), "type help for the topics")))
+    core.fail(
+      ("there is no help on %s; %s"):format(
+        types.quote(word),
+        suggest.remedy(word, suggest.keys(pages), "type help for the topics")
+      )
+    )
   end
   local texts = {}
   for i, page in ipairs(found) do

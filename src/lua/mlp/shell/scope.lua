@@ -24,7 +24,10 @@ local function keeping(tokens, at)
   at = at + (tokens[at + 1].text == "function" and 2 or 1)
   repeat
     local name = tokens[at].text
-    fields[#fields + 1] = name ~= "_" and name ~= "_ENV" and ("%s = function() return %s end"):format(name, name) or nil
+    fields[#fields + 1] = name ~= "_"
+        and name ~= "_ENV"
+        and ("%s = function() return %s end"):format(name, name)
+      or nil
     at = at + (tokens[at + 1] and tokens[at + 1].text == "<" and 5 or 2)
   until not tokens[at - 1] or tokens[at - 1].text ~= ","
   return (" ;mlp_keep_locals{%s};"):format(table.concat(fields, ", "))
@@ -58,7 +61,10 @@ local function bind(text, chunk_name)
       used[#used + 1], is_used[token.text] = token.text, true
     end
   end
-  local source = ("local %s = ...; return function(...) %s\nend"):format(table.concat(used, ", "), with_keeping(text, tokens))
+  local source = ("local %s = ...; return function(...) %s\nend"):format(
+    table.concat(used, ", "),
+    with_keeping(text, tokens)
+  )
   local outer, problem = load(source, chunk_name, "t")
   if not outer then
     return nil, problem
@@ -89,9 +95,11 @@ function scope.compile(text, chunk_name)
     problems[i] = problem
   end
   local as_expression, as_statement = problems[1], problems[2]
-  local is_expression = as_expression:find "<eof>$" or not as_expression:find "<eof> expected"
-    and not lexer.KEYWORDS[text:match "^%s*([%w_]+)"]
-  return nil, is_expression and as_expression or as_statement, (as_expression:find "<eof>$" or as_statement:find "<eof>$") ~= nil
+  local is_expression = as_expression:find "<eof>$"
+    or not as_expression:find "<eof> expected" and not lexer.KEYWORDS[text:match "^%s*([%w_]+)"]
+  return nil,
+    is_expression and as_expression or as_statement,
+    (as_expression:find "<eof>$" or as_statement:find "<eof>$") ~= nil
 end
 
 ---@param name string
@@ -115,9 +123,7 @@ end
 
 ---@param name string
 ---@return boolean
-function scope.is_local(name)
-  return locals[name] ~= nil
-end
+function scope.is_local(name) return locals[name] ~= nil end
 
 ---@return string[] names of all locals and globals, sorted
 function scope.names()

@@ -8,9 +8,7 @@ local screen = require "mlp.text.screen"
 ---A script that runs without error needs none of these, so they load on first use.
 ---@type table<string, any>
 local shell = setmetatable({}, {
-  __index = function(_, name)
-    return require("mlp.shell." .. name)
-  end,
+  __index = function(_, name) return (require("mlp.shell." .. name)) end,
 })
 
 local session = {}
@@ -32,9 +30,7 @@ local remember
 
 ---@param problem any
 ---@return mlp.Failure
-local function capture(problem)
-  return shell.errors.capture(problem)
-end
+local function capture(problem) return shell.errors.capture(problem) end
 
 ---@param action fun(...): string?
 ---@param place? mlp.Place
@@ -46,7 +42,10 @@ local function attempt(action, place, ...)
   if ok then
     return result or "ready"
   end
-  shell.errors.report(type(result) == "table" and result or { message = tostring(result), places = {} }, place)
+  shell.errors.report(
+    type(result) == "table" and result or { message = tostring(result), places = {} },
+    place
+  )
   return "failed"
 end
 
@@ -83,7 +82,11 @@ end
 ---@return mlp.Place place of its first line
 local function take_entry()
   local text, place = table.concat(pending, "\n"), { source = shell.errors.next_chunk_name(), line = 1 }
-  shell.errors.remember { text = text, label = piped and "stdin", first_line = piped and piped.lines_read - #pending + 1 or 1 }
+  shell.errors.remember {
+    text = text,
+    label = piped and "stdin",
+    first_line = piped and piped.lines_read - #pending + 1 or 1,
+  }
   session.discard()
   if remember then
     remember(text)
@@ -140,7 +143,10 @@ local function report_syntax(problem)
   local text, place = take_entry()
   local failure = shell.errors.of_syntax(problem, place.source)
   local word = text:match "^%s*([%a_][%w_]*)%s+[%w_]"
-  local hint = word and not shell.lexer.KEYWORDS[word] and shell.scope.get(word) == nil and shell.errors.hint_for_variable(word)
+  local hint = word
+    and not shell.lexer.KEYWORDS[word]
+    and shell.scope.get(word) == nil
+    and shell.errors.hint_for_variable(word)
   failure.message = hint and ("%s is not a command; %s"):format(word, hint) or failure.message
   for _, at in ipairs(failure.places) do
     at.line = math.min(at.line, select(2, text:gsub("\n", "")) + 1)
@@ -152,7 +158,8 @@ end
 ---@param is_last? boolean no more lines will come
 ---@return string status
 local function run_pending(is_last)
-  local chunk, problem, is_unfinished = shell.scope.compile(table.concat(pending, "\n"), shell.errors.next_chunk_name())
+  local chunk, problem, is_unfinished =
+    shell.scope.compile(table.concat(pending, "\n"), shell.errors.next_chunk_name())
   if not chunk then
     return is_unfinished and not is_last and "more" or report_syntax(problem)
   end
@@ -186,7 +193,8 @@ end
 local function starts_with_operator(line)
   local start = line and line:match "^%s*(%S+)" or ""
   return start:find "^[-+*/%%^=<>~&|,.:]" and not start:find "^%-[%-%w(.]" and not start:find "^%.%d"
-    or start == "and" or start == "or"
+    or start == "and"
+    or start == "or"
 end
 
 ---A paste that is all Lua runs as a file would. Any other runs as if typed, up to its first error.
@@ -227,9 +235,7 @@ end
 
 ---At the end of piped input.
 ---@return string status
-function session.finish()
-  return #pending > 0 and run_pending(true) or "ready"
-end
+function session.finish() return #pending > 0 and run_pending(true) or "ready" end
 
 ---@return string status
 function session.discard()
@@ -268,15 +274,16 @@ end
 
 ---@param text string
 ---@return boolean
-function session.expects_path(text)
-  return shell.complete.expects_path(text)
-end
+function session.expects_path(text) return shell.complete.expects_path(text) end
 
 ---@param before string
 ---@param word string
 ---@return string[]|"path"
 function session.complete(before, word)
-  return shell.complete.candidates(#pending > 0 and table.concat(pending, "\n") .. "\n" .. before or before, word)
+  return shell.complete.candidates(
+    #pending > 0 and table.concat(pending, "\n") .. "\n" .. before or before,
+    word
+  )
 end
 
 return session

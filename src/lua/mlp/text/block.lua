@@ -22,9 +22,7 @@ end
 ---@param lines string[]
 ---@param more string[]
 ---@return string[] lines
-function block.append(lines, more)
-  return table.move(more, 1, #more, #lines + 1, lines)
-end
+function block.append(lines, more) return table.move(more, 1, #more, #lines + 1, lines) end
 
 ---Joins blocks and strings along their top line.
 ---@param parts (string|string[])[]

@@ -16,9 +16,7 @@ end
 
 ---@param fraction number
 ---@return string
-function format.percent(fraction)
-  return (("%.1f%%"):format(100 * fraction):gsub(",", "."))
-end
+function format.percent(fraction) return (("%.1f%%"):format(100 * fraction):gsub(",", ".")) end
 
 ---@param n integer
 ---@return string # with a comma between thousands, from five digits on
@@ -49,9 +47,7 @@ end
 
 ---@param m mlp.Matrix
 ---@return string
-function format.shape(m)
-  return ("(%d×%d)"):format(m.rows, m.cols)
-end
+function format.shape(m) return ("(%d×%d)"):format(m.rows, m.cols) end
 
 ---Columns on the screen, for text whose letters are all one wide.
 ---@param text string
@@ -64,25 +60,19 @@ end
 ---@param text string
 ---@param width integer
 ---@return string
-function format.pad(text, width)
-  return text .. (" "):rep(width - format.width(text))
-end
+function format.pad(text, width) return text .. (" "):rep(width - format.width(text)) end
 
 ---@param text string
 ---@param width integer
 ---@return string
-function format.pad_left(text, width)
-  return (" "):rep(width - format.width(text)) .. text
-end
+function format.pad_left(text, width) return (" "):rep(width - format.width(text)) .. text end
 
 ---Spells out the control characters that a terminal would obey, but for line breaks and tabs.
 ---@param text string
 ---@return string
 function format.printable(text)
   ---@param bytes string
-  local function spell(bytes)
-    return ("\\%d"):rep(#bytes):format(bytes:byte(1, -1))
-  end
+  local function spell(bytes) return ("\\%d"):rep(#bytes):format(bytes:byte(1, -1)) end
   return (text:gsub("[\0-\8\11-\31\127]", spell):gsub("\194[\128-\159]", spell))
 end
 

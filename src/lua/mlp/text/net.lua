@@ -51,7 +51,8 @@ function text.summary(net)
   end
   pieces[#pieces + 1] = not options.bias and "no biases" or nil
   if #options.freeze > 0 then
-    pieces[#pieces + 1] = #options.freeze > 8 and #options.freeze .. " frozen" or "frozen " .. table.concat(options.freeze, " ")
+    pieces[#pieces + 1] = #options.freeze > 8 and #options.freeze .. " frozen"
+      or "frozen " .. table.concat(options.freeze, " ")
   end
   pieces[#pieces + 1] = "seed " .. options.seed
   pieces[#pieces + 1] = "iteration " .. format.count(net.iteration)

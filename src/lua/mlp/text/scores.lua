@@ -10,7 +10,10 @@ local text = {}
 ---@return string
 local function headline(scores)
   if scores.accuracy then
-    return ("accuracy %s (baseline %s)"):format(format.percent(scores.accuracy), format.percent(scores.baseline))
+    return ("accuracy %s (baseline %s)"):format(
+      format.percent(scores.accuracy),
+      format.percent(scores.baseline)
+    )
   end
   local rmse = "rmse " .. format.number(scores.rmse, 4)
   return scores.rows == 1 and rmse or ("%s (baseline %s)"):format(rmse, format.number(scores.baseline, 4))
@@ -39,16 +42,20 @@ local function confusion_table(scores)
   if block.width(lines) > screen.width() then
     return nil
   end
-  return "confusion: a row for each true class, a column for each predicted one\n" .. table.concat(lines, "\n")
+  return "confusion: a row for each true class, a column for each predicted one\n"
+    .. table.concat(lines, "\n")
 end
 
 ---@param scores mlp.Scores
 ---@return string
 function text.scores(scores)
-  local lines = { ("rows      %s"):format(format.count(scores.rows)), "loss      " .. format.number(scores.loss) }
+  local lines =
+    { ("rows      %s"):format(format.count(scores.rows)), "loss      " .. format.number(scores.loss) }
   if scores.accuracy then
     lines[#lines + 1] = ("accuracy  %s   baseline %s (always the commonest class)"):format(
-      format.percent(scores.accuracy), format.percent(scores.baseline))
+      format.percent(scores.accuracy),
+      format.percent(scores.baseline)
+    )
     lines[#lines + 1] = ("f1        %s (mean over classes)"):format(format.number(scores.f1, 4))
   end
   if scores.rmse then
@@ -74,10 +81,14 @@ local REASONS = {
 ---@return string
 function text.training_report(history, scores, was_rewound)
   return ("trained %s in %s, stopped %s%s\non %s: %s, loss %s"):format(
-    format.counted(#history.loss, "epoch"), format.duration(history.seconds), REASONS[history.stopped],
+    format.counted(#history.loss, "epoch"),
+    format.duration(history.seconds),
+    REASONS[history.stopped],
     was_rewound and ("; kept epoch %d"):format(history.best_epoch) or "",
     format.counted(scores.rows, #history.val_loss > 0 and "validation row" or "training row"),
-    headline(scores), format.number(scores.loss))
+    headline(scores),
+    format.number(scores.loss)
+  )
 end
 
 ---@param history mlp.History

@@ -8,9 +8,7 @@ local STYLES = { bold = 1, dim = 2, red = 31 }
 
 ---The columns that text may fill. The last one stays free, since some terminals wrap on it.
 ---@return integer
-function screen.width()
-  return math.max(core.terminal("stdout").columns, 40) - 1
-end
+function screen.width() return math.max(core.terminal("stdout").columns, 40) - 1 end
 
 ---@param style "bold"|"dim"|"red"
 ---@param text string
@@ -58,7 +56,8 @@ function screen.progress_bar()
       after = ("%s  %s left"):format(after, format.duration(left < 60 and math.ceil(left) or left))
       local length = math.min(LONGEST_BAR, terminal.columns - #before - #after - 4)
       local filled = math.floor(done * length)
-      bar = (terminal.unicode and "█" or "#"):rep(filled) .. (terminal.unicode and "░" or "."):rep(length - filled)
+      bar = (terminal.unicode and "█" or "#"):rep(filled)
+        .. (terminal.unicode and "░" or "."):rep(length - filled)
     end
     local line = ("%s %s %s"):format(before, bar, after)
     core.progress(line:sub(1, (utf8.offset(line, terminal.columns) or 0) - 1))

@@ -1,0 +1,7 @@
+# The engine and its unit tests alone, which need no library but the C library.
+foreach(name kernel_test engine_test)
+  add_executable(${name} ../unit/${name}.c ${libmlp_objects})
+  target_include_directories(${name} PRIVATE . ..
+    $<TARGET_PROPERTY:mlp_core,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${name} PRIVATE m Threads::Threads -static)
+endforeach()

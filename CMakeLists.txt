@@ -52,6 +52,7 @@ endfunction()
 add_layer(base Threads::Threads)
 add_layer(kernel mlp_base)
 add_layer(core mlp_kernel)
+add_layer(debug mlp_core)
 
 add_kernels(portable 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

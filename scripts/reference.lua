@@ -1,6 +1,6 @@
 -- Prints the reference manual from the registry.
 -- usage: scripts/run scripts/reference.lua > docs/reference.md
-require "mlp.shell.commands"
+require "mlp.commands"
 local format = require "mlp.text.format"
 local manual = require "mlp.shell.manual"
 local registry = require "mlp.registry"

@@ -1,35 +1,112 @@
-/* Training one phase at a time, with the same batches and the same bits as the trainer. */
+/* Training one phase at a time, forwards and backwards, with the same bits as the trainer.
+ *
+ * The timeline is the state that the debugger began with, plus the edits made through it. If
+ * anything else changes the net, a new timeline begins there. */
 #ifndef MLP_DEBUGGER_H
 #define MLP_DEBUGGER_H
 
+#include "mlp/quantity.h"
 #include "mlp/train.h"
 
 typedef struct mlp_debugger mlp_debugger;
 
-/* The net and the cells behind the data must outlive the debugger. */
+/* The net and the cells behind the data must outlive the debugger. `budget` is the bytes that its
+ * snapshots and edits may take. */
 mlp_debugger *mlp_debugger_new(mlp_net *net, const mlp_data *data, mlp_batching batching,
-                               mlp_error *error);
+                               size_t budget, mlp_error *error);
 void mlp_debugger_free(mlp_debugger *debugger);
 
-/* The phase that runs next. An iteration starts again, on the same rows, if anything else has
- * used or changed the net since its last phase. */
-mlp_phase mlp_debugger_position(const mlp_debugger *debugger);
+typedef struct {
+    /* An iteration starts again, on the same rows, if anything else has used the net since its
+     * last phase. */
+    mlp_phase next;
+    uint64_t first_iteration; /* of the timeline */
+    size_t moves;             /* that can be undone */
+    size_t edits_applied;
+    size_t bytes; /* in snapshots and edits */
+} mlp_debugger_status;
+
+mlp_debugger_status mlp_debugger_look(mlp_debugger *debugger);
+
+/* Begins a move: mlp_debugger_back returns to this place. An edit is a move by itself. */
+bool mlp_debugger_mark(mlp_debugger *debugger, mlp_error *error);
+bool mlp_debugger_back(mlp_debugger *debugger, size_t moves, mlp_error *error);
+
+/* mlp_net_write, as part of the timeline. It drops the edits that came later. Once edits fill half
+ * of the budget, a new timeline begins. */
+bool mlp_debugger_edit(mlp_debugger *debugger, mlp_quantity quantity, mlp_matrix value,
+                       mlp_error *error);
 
 bool mlp_debugger_next(mlp_debugger *debugger, mlp_error *error);
 
-/* Finishes iterations and counts `*remaining` down. Returns at 0, or after about a tenth of a
- * second so that the caller can show progress. */
-bool mlp_debugger_run(mlp_debugger *debugger, uint64_t *remaining, mlp_error *error);
+/* An element of a quantity, counted from 1, or with row and col 0 all of them. */
+typedef struct {
+    mlp_quantity quantity;
+    size_t row, col;
+} mlp_probe;
 
-/* Values at the iterations first, first + stride, ... The stride doubles whenever the trace
+bool mlp_debugger_check_probe(const mlp_debugger *debugger, mlp_probe probe, mlp_matrix *shape,
+                              mlp_error *error);
+
+typedef enum {
+    MLP_BELOW,
+    MLP_AT_MOST,
+    MLP_ABOVE,
+    MLP_AT_LEAST,
+    MLP_EQUAL,
+    MLP_UNEQUAL,
+    /* A hidden unit has had no slope to speak of for an epoch's worth of rows. */
+    MLP_DEAD,
+    MLP_SATURATED,
+} mlp_test;
+
+/* A comparison holds if any element of the probe meets it. */
+typedef struct {
+    mlp_test test;
+    mlp_probe probe;
+    double limit;
+} mlp_condition;
+
+typedef struct {
+    uint64_t remaining;              /* iterations to finish; counted down */
+    const mlp_condition *conditions; /* tested after each; their probes must have been checked */
+    size_t condition_count;
+    size_t met;        /* the condition that ended the run, from 1, or 0 */
+    size_t layer, col; /* where it holds */
+} mlp_run;
+
+/* Also returns after about a tenth of a second, so that the caller can show progress. */
+bool mlp_debugger_run(mlp_debugger *debugger, mlp_run *run, mlp_error *error);
+
+/* Begins a move to that iteration: jumps as near as it can without computing, and sets
+ * `*remaining` to what is left to run. */
+bool mlp_debugger_approach(mlp_debugger *debugger, uint64_t iteration, uint64_t *remaining,
+                           mlp_error *error);
+
+/* Applies the timeline's edits of this iteration. They wait for this or for the next phase, so
+ * that the pass before them can still be read. */
+void mlp_debugger_settle(mlp_debugger *debugger);
+
+/* New nets, which the caller frees: one whose pass holds the rows of the iteration under way or
+ * next, and one as it was just after the latest update. */
+mlp_net *mlp_debugger_preview(mlp_debugger *debugger, mlp_error *error);
+mlp_net *mlp_debugger_review(mlp_debugger *debugger, mlp_error *error);
+
+/* Values after the iterations first, first + stride, ... The stride doubles whenever the trace
  * would pass MLP_MAX_TRACE values. */
-#define MLP_MAX_TRACE 131072
+#define MLP_MAX_TRACE 32768
 typedef struct {
     uint64_t first, stride;
     size_t count;
     double *values;
 } mlp_trace;
 
-const mlp_trace *mlp_debugger_losses(const mlp_debugger *debugger);
+/* Keeps the probe's value, or for several elements their norm, from each iteration that runs. */
+bool mlp_debugger_record(mlp_debugger *debugger, mlp_probe probe, mlp_error *error);
+
+/* The probe's values from the timeline's start up to now, replaying what was not recorded. They
+ * last until the next call on the debugger. */
+bool mlp_debugger_trace(mlp_debugger *debugger, mlp_probe probe, mlp_trace *trace,
+                        mlp_error *error);
 
 #endif

@@ -26,6 +26,15 @@ void mlp_matrix_transpose(mlp_matrix m, mlp_matrix out);
 void mlp_matrix_abs(mlp_matrix m, mlp_matrix out);
 void mlp_matrix_activate(mlp_activation f, mlp_matrix m, mlp_matrix out);
 
+/* From ∂loss/∂a to ∂loss/∂z, as a net does it. All four have one shape. */
+void mlp_matrix_differentiate(mlp_activation f, mlp_matrix z, mlp_matrix a, mlp_matrix da,
+                              mlp_matrix out);
+
+/* The mean loss of outputs a = output(z). `out` gets its gradient: by z for cross-entropy, and
+ * otherwise by a. All four have one shape. */
+double mlp_matrix_loss(mlp_loss loss, mlp_activation output, mlp_matrix z, mlp_matrix a,
+                       mlp_matrix y, mlp_matrix out);
+
 /* Sums along each direction in which `out` is one long. */
 void mlp_matrix_sum(mlp_matrix m, mlp_matrix out);
 

@@ -34,6 +34,10 @@ mlp_optimizer_config mlp_optimizer_defaults(mlp_optimizer kind);
 
 mlp_net *mlp_net_new(const mlp_net_config *config, mlp_error *error);
 mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error);
+
+/* A copy as the net was before the latest pass's update, and without its encoding, so that it
+ * takes that pass's a0 and y as they are. */
+mlp_net *mlp_net_copy_as_used(const mlp_net *net, mlp_error *error);
 void mlp_net_free(mlp_net *net);
 
 /* As given to mlp_net_new; the rate may have changed since. */
@@ -41,7 +45,6 @@ const mlp_net_config *mlp_net_configuration(const mlp_net *net);
 size_t mlp_net_parameter_count(const mlp_net *net);
 uint64_t mlp_net_iteration(const mlp_net *net);
 double mlp_net_lr(const mlp_net *net);
-bool mlp_net_set_lr(mlp_net *net, double lr, mlp_error *error);
 
 /* What the net has kept from the data set that it was first trained on, or NULL. */
 const mlp_schema *mlp_net_schema(const mlp_net *net);

@@ -24,7 +24,11 @@ typedef enum {
     /* From the latest pass, without a layer. */
     MLP_Q_Y,
     MLP_Q_LOSS,
-    MLP_Q_GRAD_NORM, /* over all gradients that are not frozen */
+    MLP_Q_GRAD_NORM,  /* over all gradients that are not frozen */
+    MLP_Q_ROW_WEIGHT, /* from class weights */
+    /* Always current, without a layer. */
+    MLP_Q_LR,
+    MLP_Q_ITERATION,
 } mlp_quantity_kind;
 
 extern const char *const mlp_quantity_names[];
@@ -32,7 +36,7 @@ extern const char *const mlp_quantity_names[];
 typedef struct {
     mlp_quantity_kind kind;
     size_t layer;
-    bool as_used; /* for parameters and moments: as they were before the latest pass's update */
+    bool as_used; /* what is always current, as it was before the latest pass's update */
 } mlp_quantity;
 
 /* Reads a name such as "dW2". False if it is not of that form. */
@@ -47,7 +51,11 @@ bool mlp_net_shape(const mlp_net *net, mlp_quantity quantity, mlp_matrix *shape,
 /* `out` has the shape that mlp_net_shape gives. */
 bool mlp_net_read(const mlp_net *net, mlp_quantity quantity, mlp_matrix out, mlp_error *error);
 
-/* Sets W or b, and forgets the latest pass. */
+/* Sets lr, or sets W or b and forgets the latest pass. */
 bool mlp_net_write(mlp_net *net, mlp_quantity quantity, mlp_matrix value, mlp_error *error);
+
+/* Between backward and update, puts another dW or db in place of the true one. */
+bool mlp_net_replace_gradient(mlp_net *net, mlp_quantity quantity, mlp_matrix value,
+                              mlp_error *error);
 
 #endif

@@ -33,8 +33,8 @@ typedef struct {
     bool cosine;
     bool restores_lr; /* for a caller that sets the rate at each MLP_EVENT_EPOCH_START */
     bool balances_classes;
-    /* Classes that are not named weigh 1. The labels 1..classes, where those are not the
-     * data's labels, stand for the classes in order. */
+    /* Classes that are not named weigh 1. The labels 1..classes, in that order, stand for the
+     * classes in theirs. */
     const mlp_class_weight *class_weights;
     size_t class_weight_count;
     unsigned events; /* those to return at, or-ed together */

@@ -4,8 +4,7 @@
 #ifndef MLP_BIND_H
 #define MLP_BIND_H
 
-#include "mlp/net.h"
-#include "mlp/train.h"
+#include "mlp/debugger.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -78,6 +77,10 @@ mlp_data bind_rows(lua_State *L, const mlp_net *net, int index);
 mlp_matrix bind_inputs(lua_State *L, const mlp_net *net, int index);
 mlp_matrix bind_targets(lua_State *L, const mlp_net *net, int index);
 
+/* Pushes a net whose `object` the caller sets. */
+bind_owner *bind_new_net(lua_State *L);
+mlp_debugger *bind_debugger(lua_State *L, int index);
+
 mlp_batching bind_batching(lua_State *L, int options);
 void bind_push_evaluation(lua_State *L, const mlp_net *net, const mlp_data *data);
 
@@ -87,6 +90,7 @@ void bind_open_net(lua_State *L);
 void bind_open_predict(lua_State *L);
 void bind_open_train(lua_State *L);
 void bind_open_debugger(lua_State *L);
+void bind_open_examine(lua_State *L);
 void bind_open_data(lua_State *L);
 void bind_open_plot(lua_State *L);
 void bind_open_runtime(lua_State *L);

@@ -10,9 +10,10 @@ static const char *shape(lua_State *L, mlp_matrix m) {
     return lua_pushfstring(L, "%I×%I", (lua_Integer)m.rows, (lua_Integer)m.cols);
 }
 
+/* (value [, its name for messages, whether a flat list is a column]) */
 static int matrix(lua_State *L) {
+    mlp_matrix m = bind_matrix(L, 1, luaL_optstring(L, 2, "the matrix"), lua_toboolean(L, 3));
     lua_settop(L, 1);
-    mlp_matrix m = matrix_at(L, 1);
     if (((const matrix_value *)lua_touserdata(L, 1))->is_row)
         memcpy(bind_new_matrix(L, 1, m.cols).values, m.values, m.cols * sizeof *m.values);
     return 1;

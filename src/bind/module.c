@@ -15,6 +15,7 @@ static int open_core(lua_State *L) {
     bind_open_predict(L);
     bind_open_train(L);
     bind_open_debugger(L);
+    bind_open_examine(L);
     bind_open_plot(L);
     return 1;
 }

@@ -5,6 +5,10 @@ static void free_net(void *net) {
     mlp_net_free(net);
 }
 
+bind_owner *bind_new_net(lua_State *L) {
+    return bind_new_owner(L, BIND_NET, free_net, 0);
+}
+
 static mlp_net *net_at(lua_State *L) {
     return bind_owned(L, 1, BIND_NET);
 }
@@ -56,17 +60,19 @@ static int new_net(lua_State *L) {
         .seed = bind_get_integer(L, 2, "seed", 0),
     };
     config.layers = read_layers(L, 1, config.depth);
-    bind_owner *owner = bind_new_owner(L, BIND_NET, free_net, 0);
+    bind_owner *owner = bind_new_net(L);
     mlp_error error;
     owner->object = mlp_net_new(&config, &error);
     bind_check(L, owner->object != NULL, &error);
     return 1;
 }
 
+/* With a true second argument, the copy is as the latest pass used the net. */
 static int copy(lua_State *L) {
-    bind_owner *owner = bind_new_owner(L, BIND_NET, free_net, 0);
+    bool as_used = lua_toboolean(L, 2);
+    bind_owner *owner = bind_new_net(L);
     mlp_error error;
-    owner->object = mlp_net_copy(net_at(L), &error);
+    owner->object = (as_used ? mlp_net_copy_as_used : mlp_net_copy)(net_at(L), &error);
     bind_check(L, owner->object != NULL, &error);
     return 1;
 }
@@ -131,19 +137,16 @@ static int iteration(lua_State *L) {
     return 1;
 }
 
-static int set_lr(lua_State *L) {
-    mlp_error error;
-    bind_check(L, mlp_net_set_lr(net_at(L), luaL_checknumber(L, 2), &error), &error);
-    return 0;
-}
-
 static int push_quantity(lua_State *L, const mlp_net *net, mlp_quantity quantity) {
     mlp_matrix m;
     mlp_error error;
     bind_check(L, mlp_net_shape(net, quantity, &m, &error), &error);
     m = bind_new_matrix(L, m.rows, m.cols);
     bind_check(L, mlp_net_read(net, quantity, m, &error), &error);
-    if (quantity.kind == MLP_Q_LOSS || quantity.kind == MLP_Q_GRAD_NORM)
+    if (quantity.kind == MLP_Q_ITERATION)
+        lua_pushinteger(L, (lua_Integer)m.values[0]);
+    if (quantity.kind == MLP_Q_LOSS || quantity.kind == MLP_Q_GRAD_NORM ||
+        quantity.kind == MLP_Q_LR)
         lua_pushnumber(L, m.values[0]);
     return 1;
 }
@@ -161,6 +164,25 @@ static int get(lua_State *L) {
     return push_quantity(L, net_at(L), quantity);
 }
 
+static int is_quantity(lua_State *L) {
+    mlp_quantity quantity;
+    lua_pushboolean(L, mlp_quantity_parse(luaL_checkstring(L, 1), &quantity));
+    return 1;
+}
+
+/* Whether the latest pass has ended with its update. */
+static int is_updated(lua_State *L) {
+    const mlp_net *net = net_at(L);
+    mlp_matrix used = {1, 1, &(double){0}};
+    mlp_error error;
+    bind_check(
+        L,
+        mlp_net_read(net, (mlp_quantity){.kind = MLP_Q_ITERATION, .as_used = true}, used, &error),
+        &error);
+    lua_pushboolean(L, used.values[0] < (double)mlp_net_iteration(net));
+    return 1;
+}
+
 /* Whether the net has the quantity, and whether it has been computed. */
 static int has(lua_State *L) {
     mlp_quantity quantity;
@@ -172,7 +194,7 @@ static int has(lua_State *L) {
     return 2;
 }
 
-/* true, or nil for a name that is no quantity's. */
+/* (net, name, value [, its debugger]) gives true, or nil for a name that is no quantity's. */
 static int set(lua_State *L) {
     mlp_quantity quantity;
     if (!parse_name(L, &quantity))
@@ -181,7 +203,10 @@ static int set(lua_State *L) {
     mlp_error error;
     mlp_net_shape(net_at(L), quantity, &shape, &error); /* mlp_net_write reports any failure */
     mlp_matrix value = bind_matrix(L, 3, lua_tostring(L, 2), shape.cols == 1);
-    bind_check(L, mlp_net_write(net_at(L), quantity, value, &error), &error);
+    bool ok = lua_isnoneornil(L, 4)
+                  ? mlp_net_write(net_at(L), quantity, value, &error)
+                  : mlp_debugger_edit(bind_debugger(L, 4), quantity, value, &error);
+    bind_check(L, ok, &error);
     lua_pushboolean(L, true);
     return 1;
 }
@@ -216,11 +241,22 @@ static int step(lua_State *L) {
 
 void bind_open_net(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"net", new_net},       {"copy", copy},       {"layers", layers},
-        {"settings", settings}, {"labels", labels},   {"iteration", iteration},
-        {"set_lr", set_lr},     {"get", get},         {"has", has},
-        {"set", set},           {"forward", forward}, {"backward", backward},
-        {"update", update},     {"step", step},       {NULL, NULL},
+        {"net", new_net},
+        {"copy", copy},
+        {"layers", layers},
+        {"settings", settings},
+        {"labels", labels},
+        {"iteration", iteration},
+        {"get", get},
+        {"has", has},
+        {"is_quantity", is_quantity},
+        {"is_updated", is_updated},
+        {"set", set},
+        {"forward", forward},
+        {"backward", backward},
+        {"update", update},
+        {"step", step},
+        {NULL, NULL},
     };
     bind_new_type(L, BIND_NET, (luaL_Reg[]){{"__gc", bind_release}, {NULL, NULL}});
     luaL_setfuncs(L, FUNCTIONS, 0);

@@ -1,7 +1,7 @@
 /* The process around the nets: settings, seeds, the terminal, and support for the registry. */
 #include "mlp/runtime.h"
 #include "bind.h"
-#include "mlp/quantity.h"
+#include "mlp/file.h"
 #include "module.h"
 
 #include <langinfo.h>
@@ -97,6 +97,14 @@ static int progress(lua_State *L) {
     return 0;
 }
 
+static int write_file(lua_State *L) {
+    size_t size;
+    const char *path = luaL_checkstring(L, 1), *bytes = luaL_checklstring(L, 2, &size);
+    mlp_error error;
+    bind_check(L, mlp_write_file(path, bytes, size, &error), &error);
+    return 0;
+}
+
 static int fail(lua_State *L) {
     bind_raise(L, "%s", luaL_checkstring(L, 1));
 }
@@ -133,6 +141,7 @@ void bind_open_runtime(lua_State *L) {
         {"repeat_seeds", repeat_seeds},
         {"terminal", terminal},
         {"progress", progress},
+        {"write_file", write_file},
         {"fail", fail},
         {"keep_caller", keep_caller},
         {NULL, NULL},

@@ -1,9 +1,11 @@
-/* core.train(net, x, y, validation x, validation y, options). The loop is here and not in Lua,
- * because an interrupt stops all Lua code and the trainer must still be finished. */
+/* core.train(net, x, y, validation x, validation y, options, history). The loop is here and not in
+ * Lua, because an interrupt stops all Lua code and the trainer must still be finished. */
 #include "bind.h"
 #include "module.h"
 
-enum { NET = 1, X, Y, VALIDATION_X, VALIDATION_Y, OPTIONS };
+#include <limits.h>
+
+enum { NET = 1, X, Y, VALIDATION_X, VALIDATION_Y, OPTIONS, HISTORY };
 
 /* The option that holds each event's function. */
 static const char *const HANDLERS[] = {
@@ -89,39 +91,51 @@ static bool handle(lua_State *L, mlp_trainer *trainer, const mlp_net *net, mlp_e
     return true;
 }
 
-static void run(lua_State *L, mlp_trainer *trainer) {
-    for (;;) {
-        const mlp_net *net = bind_owned(L, NET, BIND_NET);
-        mlp_event event = MLP_EVENT_DONE;
-        mlp_error error;
-        bool ok = mlp_trainer_run(trainer, &event, &error);
-        if (event == MLP_EVENT_DONE) {
-            bind_clear_progress();
-            bind_check(L, ok, &error);
-            return;
-        }
-        if (!handle(L, trainer, net, event)) {
-            bind_clear_progress();
-            bind_owned(L, NET, BIND_NET);
-            mlp_trainer_finish(trainer);
-            lua_error(L);
-        }
+static void set_every(lua_State *L, const char *key, const double *values, size_t count,
+                      size_t stride) {
+    lua_createtable(L, count / stride < INT_MAX ? (int)(count / stride) : 0, 0);
+    for (size_t i = 0; values && i < count; i += stride) {
+        lua_pushnumber(L, values[i]);
+        lua_rawseti(L, -2, (lua_Integer)(i / stride) + 1);
     }
+    lua_setfield(L, -2, key);
 }
 
-static void push_history(lua_State *L, const mlp_history *history) {
-    lua_newtable(L);
-    bind_push_numbers(L, history->loss, history->epochs);
-    lua_setfield(L, -2, "loss");
-    bind_push_numbers(L, history->val_loss, history->val_loss ? history->epochs : 0);
-    lua_setfield(L, -2, "val_loss");
+/* The history of a failed run can only be plotted, so it is thinned to keep Ctrl-C quick. */
+static void fill_history(lua_State *L, const mlp_history *history, bool has_failed) {
+    size_t stride = has_failed ? history->epochs / MLP_MAX_TRACE + 1 : 1;
+    lua_pushvalue(L, HISTORY);
+    set_every(L, "loss", history->loss, history->epochs, stride);
+    set_every(L, "val_loss", history->val_loss, history->val_loss ? history->epochs : 0, stride);
+    if (has_failed)
+        bind_set_integer(L, "stride", stride);
     bind_set_integer(L, "best_epoch", history->best_epoch);
     bind_set_string(L, "stopped", mlp_stop_names[history->stopped]);
     bind_set_number(L, "seconds", history->seconds);
     bind_set_integer(L, "batches", history->batches);
+    lua_pop(L, 1);
 }
 
-/* Returns the history and, unless `quiet`, an evaluation. */
+static void run(lua_State *L, mlp_trainer *trainer) {
+    mlp_event event;
+    mlp_error error;
+    bool ok, is_handled;
+    do {
+        const mlp_net *net = bind_owned(L, NET, BIND_NET);
+        event = MLP_EVENT_DONE;
+        ok = mlp_trainer_run(trainer, &event, &error);
+        is_handled = event == MLP_EVENT_DONE || handle(L, trainer, net, event);
+    } while (event != MLP_EVENT_DONE && is_handled);
+    bind_clear_progress();
+    bind_owned(L, NET, BIND_NET);
+    mlp_trainer_finish(trainer);
+    fill_history(L, mlp_trainer_history(trainer), !ok || !is_handled);
+    if (!is_handled)
+        lua_error(L);
+    bind_check(L, ok, &error);
+}
+
+/* Returns an evaluation, unless `quiet`. */
 static int train(lua_State *L) {
     mlp_net *net = bind_owned(L, NET, BIND_NET);
     mlp_data data = bind_rows(L, net, X), validation;
@@ -136,11 +150,10 @@ static int train(lua_State *L) {
     mlp_trainer *trainer = owner->object = mlp_trainer_new(net, &data, &options, &error);
     bind_check(L, trainer != NULL, &error);
     run(L, trainer);
-    push_history(L, mlp_trainer_history(trainer));
     if (bind_get_boolean(L, OPTIONS, "quiet"))
-        return 1;
+        return 0;
     bind_push_evaluation(L, net, mlp_trainer_scored_rows(trainer));
-    return 2;
+    return 1;
 }
 
 void bind_open_train(lua_State *L) {

@@ -26,21 +26,28 @@ static size_t find_class(const mlp_feed *feed, size_t classes, double label) {
     return mlp_feed_label(feed, low) == label ? low : classes;
 }
 
-static bool is_list_of_all(const mlp_train_options *options, size_t classes) {
-    for (size_t i = 0; i < options->class_weight_count; i++) {
-        double label = options->class_weights[i].label;
-        if (!(label >= 1 && label <= (double)classes && label == floor(label)))
+/* Whether the labels are 1, 2, 3 and so on, as the places of a list would be. */
+static bool looks_like_list(const mlp_train_options *options) {
+    for (size_t i = 0; i < options->class_weight_count; i++)
+        if (options->class_weights[i].label != (double)i + 1)
             return false;
-    }
-    return options->class_weight_count == classes;
+    return true;
 }
 
 static bool assign(const mlp_feed *feed, const mlp_train_options *options, double *weights,
                    size_t classes, mlp_error *error) {
-    bool is_list = is_list_of_all(options, classes);
+    size_t count = options->class_weight_count;
+    bool is_list = looks_like_list(options) && count > 1;
+    if (is_list && count != classes && mlp_feed_label(feed, 0) != 1)
+        return MLP_REFUSE(
+            error,
+            "class_weight lists %zu weights, but there are %zu classes; list them all, or give "
+            "them by label and name the first too, as in {[%.15g] = 1, ...}",
+            count, classes, mlp_feed_label(feed, 0));
+    is_list = is_list && count == classes;
     for (size_t c = 0; c < classes; c++)
         weights[c] = 1;
-    for (size_t i = 0; i < options->class_weight_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         mlp_class_weight given = options->class_weights[i];
         size_t c = is_list ? (size_t)given.label - 1 : find_class(feed, classes, given.label);
         if (c == classes)

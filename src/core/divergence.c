@@ -5,10 +5,11 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     const mlp_net *net;
-    char text[200];
+    char text[300];
 } finding;
 
 /* Describes the first number that is not finite, if there is one. */
@@ -52,20 +53,40 @@ static void scan_update(finding *found) {
                 return;
 }
 
+/* For an overflow in a sum over rows: the element that gave most to it. */
+static void blame_largest(finding *found, size_t l, const char *name, const void *values,
+                          const void *minus) {
+    const mlp_net *net = found->net;
+    size_t cols = net->layers[l].units, worst = 0, length = strlen(found->text);
+    double largest = 0;
+    for (size_t i = 0; i < net->pass.rows * cols; i++) {
+        double size = fabs(mlp_number(net->kernels, values, i) -
+                           (minus ? mlp_number(net->kernels, minus, i) : 0));
+        worst = size > largest ? i : worst;
+        largest = size > largest ? size : largest;
+    }
+    snprintf(found->text + length, sizeof found->text - length,
+             "; the largest %s, of size %.3g, is in layer %zu, unit %zu, row %zu", name, largest, l,
+             worst % cols + 1, worst / cols + 1);
+}
+
 static void locate(finding *found, mlp_phase phase) {
     static const char *const GRADIENTS[2] = {"dW", "db"};
     const mlp_net *net = found->net;
-    const mlp_layer *layer = &net->layers[phase.layer];
+    const mlp_layer *layer = &net->layers[phase.layer], *output = mlp_output_layer(net);
     switch (phase.kind) {
     case MLP_FORWARD: scan(found, "z", phase.layer, layer->z, net->pass.rows, "row"); break;
     case MLP_FIND_LOSS:
-        snprintf(found->text, sizeof found->text,
-                 "the loss is not finite, because the outputs of layer %zu are too far from y",
-                 net->config.depth);
+        snprintf(found->text, sizeof found->text, "the loss is not finite");
+        if (net->config.loss == MLP_CROSS_ENTROPY)
+            blame_largest(found, net->config.depth, "z", output->z, NULL);
+        else
+            blame_largest(found, net->config.depth, "error", output->a, net->pass.y);
         break;
     case MLP_BACKWARD:
-        if (!scan(found, "delta", phase.layer, layer->delta, net->pass.rows, "row"))
-            scan_plane(found, GRADIENTS, phase.layer, net->gradients);
+        if (!scan(found, "delta", phase.layer, layer->delta, net->pass.rows, "row") &&
+            scan_plane(found, GRADIENTS, phase.layer, net->gradients))
+            blame_largest(found, phase.layer, "delta", layer->delta, NULL);
         break;
     case MLP_UPDATE: scan_update(found); break;
     }
@@ -101,7 +122,7 @@ void mlp_explain_divergence(const mlp_net *net, mlp_phase phase, mlp_error *erro
     if (largest > 100)
         snprintf(scaling, sizeof scaling, " The data reach %.3g; scale them to about 1.", largest);
     mlp_describe_failure(error, MLP_NOT_FINITE,
-                         "diverged in iteration %" PRIu64
+                         "diverged in iteration %" PRIu64 ", in the %s phase"
                          ": %s. %s%s The weights are still finite.",
-                         phase.iteration, found.text, cause, scaling);
+                         phase.iteration, mlp_phase_names[phase.kind], found.text, cause, scaling);
 }

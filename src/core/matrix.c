@@ -67,6 +67,19 @@ void mlp_matrix_activate(mlp_activation f, mlp_matrix m, mlp_matrix out) {
     mlp_restore_float_mode(mode);
 }
 
+void mlp_matrix_differentiate(mlp_activation f, mlp_matrix z, mlp_matrix a, mlp_matrix da,
+                              mlp_matrix out) {
+    mlp_kernels_for(MLP_FLOAT64)
+        ->differentiate(f, z.values, a.values, da.values, out.values, z.rows, z.cols);
+}
+
+double mlp_matrix_loss(mlp_loss loss, mlp_activation output, mlp_matrix z, mlp_matrix a,
+                       mlp_matrix y, mlp_matrix out) {
+    mlp_loss_job job = {loss,     output,   z.rows, z.cols,    z.values,
+                        a.values, y.values, NULL,   out.values};
+    return mlp_kernels_for(MLP_FLOAT64)->loss(&job, 0) / (double)z.rows;
+}
+
 void mlp_matrix_sum(mlp_matrix m, mlp_matrix out) {
     memset(out.values, 0, out.rows * out.cols * sizeof *out.values);
     for (size_t i = 0; i < m.rows; i++)

@@ -21,6 +21,6 @@ const char *const mlp_phase_names[] = {"forward", "loss", "backward", "update", 
 const char *const mlp_stop_names[] = {"epochs", "patience", "target", "callback", NULL};
 
 const char *const mlp_quantity_names[] = {
-    "W",     "b",  "mW",    "mb", "vW", "vb", "a",    "z",         "mask",
-    "slope", "da", "delta", "dW", "db", "y",  "loss", "grad_norm", NULL,
+    "W",     "b",  "mW", "mb", "vW",   "vb",        "a",          "z",  "mask",      "slope", "da",
+    "delta", "dW", "db", "y",  "loss", "grad_norm", "row_weight", "lr", "iteration", NULL,
 };

@@ -102,6 +102,34 @@ mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error) {
     return NULL;
 }
 
+mlp_net *mlp_net_copy_as_used(const mlp_net *net, mlp_error *error) {
+    mlp_net *copy = allocate(&net->config, error);
+    if (copy)
+        mlp_restore_state(copy, mlp_state_as_used(net));
+    return copy;
+}
+
+mlp_net *mlp_net_in_float64(const mlp_net *net, double dropout, mlp_error *error) {
+    mlp_net_config config = net->config;
+    config.dtype = MLP_FLOAT64;
+    config.dropout = dropout;
+    config.optimizer = mlp_optimizer_defaults(MLP_SGD);
+    mlp_net *copy = allocate(&config, error);
+    if (!copy)
+        return NULL;
+    *copy->state = *net->state;
+    for (size_t l = 1; l <= config.depth; l++) {
+        const mlp_layer *from = &net->layers[l], *to = &copy->layers[l];
+        net->kernels->to_doubles(mlp_plane_at(net, net->state, MLP_PARAMETERS, from->weights_at),
+                                 mlp_plane_at(copy, copy->state, MLP_PARAMETERS, to->weights_at),
+                                 from->inputs * from->units);
+        net->kernels->to_doubles(mlp_plane_at(net, net->state, MLP_PARAMETERS, from->bias_at),
+                                 mlp_plane_at(copy, copy->state, MLP_PARAMETERS, to->bias_at),
+                                 config.no_bias ? 0 : from->units);
+    }
+    return copy;
+}
+
 void mlp_net_free(mlp_net *net) {
     if (!net)
         return;
@@ -124,6 +152,7 @@ void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t
 
 void mlp_restore_state(mlp_net *net, const mlp_state *snapshot) {
     memcpy(net->state, snapshot, net->state_bytes);
+    net->revision++;
     mlp_pass_drop(net);
 }
 
@@ -145,16 +174,6 @@ uint64_t mlp_net_iteration(const mlp_net *net) {
 
 double mlp_net_lr(const mlp_net *net) {
     return net->state->lr;
-}
-
-bool mlp_net_set_lr(mlp_net *net, double lr, mlp_error *error) {
-    if (!mlp_check_lr(lr, error))
-        return false;
-    if (net->config.optimizer.kind == MLP_RPROP && net->state->iteration > 0)
-        return MLP_REFUSE(error, "lr has no effect now: rprop takes it as the first step size and "
-                                 "adapts from there; set it on a new net");
-    net->state->lr = lr;
-    return true;
 }
 
 const mlp_schema *mlp_net_schema(const mlp_net *net) {

@@ -40,7 +40,8 @@ typedef struct {
     size_t phases_done; /* the cursor */
     bool has_targets;
     bool has_weights; /* row_weights is in use */
-    bool failed;      /* its latest phase met a number that is not finite */
+    bool failed;      /* a phase met a number that is not finite ... */
+    size_t failed_at; /* ... with the cursor here */
     double loss_sum;  /* over the rows */
     uint64_t serial;  /* changes whenever the pass is dropped or gets new targets */
 
@@ -60,8 +61,9 @@ struct mlp_net {
     /* An update writes `spare` and then swaps the two, so one that fails changes nothing, and
      * after one that succeeds `spare` is the state before it. */
     mlp_state *state, *spare;
-    void *gradients; /* one plane */
-    void *block;     /* holds the three above */
+    void *gradients;   /* one plane */
+    void *block;       /* holds the three above */
+    uint64_t revision; /* changes whenever the state does */
     mlp_pass pass;
     mlp_encoding *encoding; /* or NULL */
 };
@@ -77,12 +79,24 @@ void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t
 /* Goes back or forward to a snapshot of net->state. */
 void mlp_restore_state(mlp_net *net, const mlp_state *snapshot);
 
+/* The same parameters and counters, for measuring. It has plain sgd and no encoding. */
+mlp_net *mlp_net_in_float64(const mlp_net *net, double dropout, mlp_error *error);
+
 /* Drops the latest pass and makes room for a new one, whose input the caller then writes. */
 bool mlp_pass_begin(mlp_net *net, size_t rows, mlp_error *error);
 void mlp_pass_drop(mlp_net *net);
 
 static inline const mlp_layer *mlp_output_layer(const mlp_net *net) {
     return &net->layers[net->config.depth];
+}
+
+static inline size_t mlp_phase_count(const mlp_net *net) {
+    return 2 * net->config.depth + 2;
+}
+
+/* The state that the latest pass worked with. */
+static inline const mlp_state *mlp_state_as_used(const mlp_net *net) {
+    return net->pass.phases_done == mlp_phase_count(net) ? net->spare : net->state;
 }
 
 /* Whether the net's type can hold the number. */

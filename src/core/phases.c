@@ -146,6 +146,7 @@ bool mlp_run_phases(mlp_net *net, size_t end, mlp_error *error) {
     mlp_float_mode mode = mlp_flush_denormals();
     while (status == MLP_OK && pass->phases_done < end) {
         phase = mlp_phase_at(net, pass->phases_done);
+        pass->failed_at = pass->phases_done;
         status = mlp_interrupted() ? MLP_INTERRUPTED : run_phase(net, phase);
         /* The numbers of a phase that overflowed stay on view; a failed update has none. */
         if (status == MLP_OK || (status == MLP_NOT_FINITE && phase.kind != MLP_UPDATE))

@@ -4,10 +4,6 @@
 
 #include "net_internal.h"
 
-static inline size_t mlp_phase_count(const mlp_net *net) {
-    return 2 * net->config.depth + 2;
-}
-
 /* Where the cursor stands once that phase is done. */
 static inline size_t mlp_after_loss(const mlp_net *net) {
     return net->config.depth + 1;

@@ -1,4 +1,4 @@
-#include "mlp/quantity.h"
+#include "quantity_internal.h"
 
 #include "fail.h"
 #include "phases.h"
@@ -14,6 +14,10 @@ static bool has_layer(mlp_quantity_kind kind) {
 
 static bool is_in_state(mlp_quantity_kind kind) {
     return kind < MLP_Q_A;
+}
+
+static bool is_always_current(mlp_quantity_kind kind) {
+    return is_in_state(kind) || kind >= MLP_Q_LR;
 }
 
 static bool is_for_bias(mlp_quantity_kind kind) {
@@ -59,6 +63,8 @@ static const char *why_absent(const mlp_net *net, mlp_quantity q) {
         return "it was built with bias = false";
     if (is_in_state(q.kind) && !mlp_keeps_plane(&config->optimizer, plane_of(q.kind)))
         return "its optimizer does not keep that moment";
+    if (q.kind == MLP_Q_ROW_WEIGHT && !net->pass.has_weights)
+        return "its latest pass had no class_weight";
     if (q.kind == MLP_Q_MASK && (config->dropout == 0 || is_output))
         return "that layer has no dropout";
     if (q.kind == MLP_Q_SLOPE && net->layers[q.layer].activation == MLP_SOFTMAX)
@@ -88,7 +94,8 @@ static bool check_computed(const mlp_net *net, mlp_quantity q, mlp_error *error)
         needed = mlp_after_loss(net);
     if (q.kind == MLP_Q_GRAD_NORM)
         needed = mlp_after_backward(net, 1);
-    bool is_there = q.kind == MLP_Q_Y ? pass->has_targets : pass->phases_done >= needed;
+    bool is_there = q.kind == MLP_Q_Y || q.kind == MLP_Q_ROW_WEIGHT ? pass->has_targets
+                                                                    : pass->phases_done >= needed;
     return (pass->rows > 0 && is_there) ||
            MLP_REFUSE(error,
                       "%s has not been computed for the current weights; run %s, or step at "
@@ -97,25 +104,32 @@ static bool check_computed(const mlp_net *net, mlp_quantity q, mlp_error *error)
                       is_forward ? "net:forward(x)" : "net:forward(x) and net:backward(y)");
 }
 
+mlp_matrix mlp_shape_with_rows(const mlp_net *net, mlp_quantity_kind kind, size_t l, size_t rows) {
+    if (!has_layer(kind))
+        return kind == MLP_Q_Y ? (mlp_matrix){rows, mlp_output_layer(net)->units, NULL}
+                               : (mlp_matrix){kind == MLP_Q_ROW_WEIGHT ? rows : 1, 1, NULL};
+    const mlp_layer *layer = &net->layers[l];
+    if (is_for_bias(kind))
+        return (mlp_matrix){1, layer->units, NULL};
+    return (mlp_matrix){is_in_state(kind) || kind == MLP_Q_DW ? layer->inputs : rows, layer->units,
+                        NULL};
+}
+
 bool mlp_net_shape(const mlp_net *net, mlp_quantity q, mlp_matrix *shape, mlp_error *error) {
-    if (!mlp_net_has(net, q, error) || (!is_in_state(q.kind) && !check_computed(net, q, error)))
+    if (!mlp_net_has(net, q, error) ||
+        (!is_always_current(q.kind) && !check_computed(net, q, error)))
         return false;
-    const mlp_layer *layer = has_layer(q.kind) ? &net->layers[q.layer] : mlp_output_layer(net);
-    shape->rows = net->pass.rows;
-    shape->cols = layer->units;
-    if (q.kind == MLP_Q_LOSS || q.kind == MLP_Q_GRAD_NORM)
-        shape->rows = shape->cols = 1;
-    else if (is_for_bias(q.kind))
-        shape->rows = 1;
-    else if (is_in_state(q.kind) || q.kind == MLP_Q_DW)
-        shape->rows = layer->inputs;
+    *shape = mlp_shape_with_rows(net, q.kind, q.layer, net->pass.rows);
     return true;
+}
+
+static const mlp_state *state_for(const mlp_net *net, mlp_quantity q) {
+    return q.as_used ? mlp_state_as_used(net) : net->state;
 }
 
 static void *stored_values(const mlp_net *net, mlp_quantity q) {
     const mlp_layer *layer = &net->layers[q.layer];
     size_t at = is_for_bias(q.kind) ? layer->bias_at : layer->weights_at;
-    bool is_replaced = q.as_used && net->pass.phases_done == mlp_phase_count(net);
     switch (q.kind) {
     case MLP_Q_A: return layer->a;
     case MLP_Q_Z: return layer->z;
@@ -125,26 +139,35 @@ static void *stored_values(const mlp_net *net, mlp_quantity q) {
     case MLP_Q_Y: return net->pass.y;
     case MLP_Q_DW:
     case MLP_Q_DB: return mlp_number_at(net->kernels, net->gradients, at);
-    default: return mlp_plane_at(net, is_replaced ? net->spare : net->state, plane_of(q.kind), at);
+    default: return mlp_plane_at(net, state_for(net, q), plane_of(q.kind), at);
     }
 }
 
 /* Training never stores the slope. It is what the backward kernel makes of a gradient of 1. */
-static bool read_slope(const mlp_net *net, const mlp_layer *layer, mlp_matrix out,
-                       mlp_error *error) {
-    size_t count = out.rows * out.cols;
-    void *slope = mlp_alloc(count, net->kernels->size, error);
-    if (!slope)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        mlp_set_number(net->kernels, slope, i, 1);
+static double slope_at(const mlp_net *net, const mlp_layer *layer, size_t index) {
+    const mlp_kernels *kernels = net->kernels;
+    union {
+        float in_float32;
+        double in_float64;
+    } slope;
+    mlp_set_number(kernels, &slope, 0, 1);
     mlp_float_mode mode = mlp_flush_denormals();
-    net->kernels->differentiate(layer->activation, layer->z, layer->undropped, slope, slope,
-                                out.rows, out.cols);
+    kernels->differentiate(layer->activation, mlp_number_at(kernels, layer->z, index),
+                           mlp_number_at(kernels, layer->undropped, index), &slope, &slope, 1, 1);
     mlp_restore_float_mode(mode);
-    net->kernels->to_doubles(slope, out.values, count);
-    free(slope);
-    return true;
+    return mlp_number(kernels, &slope, 0);
+}
+
+double mlp_element(const mlp_net *net, mlp_quantity q, size_t index) {
+    switch (q.kind) {
+    case MLP_Q_SLOPE: return slope_at(net, &net->layers[q.layer], index);
+    case MLP_Q_LOSS: return net->pass.loss_sum / (double)net->pass.rows;
+    case MLP_Q_GRAD_NORM: return mlp_gradient_norm(net);
+    case MLP_Q_ROW_WEIGHT: return net->pass.row_weights[index];
+    case MLP_Q_LR: return state_for(net, q)->lr;
+    case MLP_Q_ITERATION: return (double)state_for(net, q)->iteration;
+    default: return mlp_number(net->kernels, stored_values(net, q), index);
+    }
 }
 
 static bool check_shape(const mlp_net *net, mlp_quantity q, mlp_matrix given, mlp_error *error) {
@@ -166,32 +189,65 @@ static bool check_shape(const mlp_net *net, mlp_quantity q, mlp_matrix given, ml
 bool mlp_net_read(const mlp_net *net, mlp_quantity q, mlp_matrix out, mlp_error *error) {
     if (!check_shape(net, q, out, error))
         return false;
-    if (q.kind == MLP_Q_SLOPE)
-        return read_slope(net, &net->layers[q.layer], out, error);
-    if (q.kind == MLP_Q_LOSS)
-        out.values[0] = net->pass.loss_sum / (double)net->pass.rows;
-    else if (q.kind == MLP_Q_GRAD_NORM)
-        out.values[0] = mlp_gradient_norm(net);
-    else
+    if (has_layer(q.kind) && q.kind != MLP_Q_SLOPE)
         net->kernels->to_doubles(stored_values(net, q), out.values, out.rows * out.cols);
+    else
+        for (size_t i = 0; i < out.rows * out.cols; i++)
+            out.values[i] = mlp_element(net, q, i);
     return true;
 }
 
-bool mlp_net_write(mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
-    if (q.kind != MLP_Q_W && q.kind != MLP_Q_B)
+static bool check_new_lr(const mlp_net *net, double lr, mlp_error *error) {
+    if (net->config.optimizer.kind == MLP_RPROP && net->state->iteration > 0)
+        return MLP_REFUSE(error, "lr has no effect now: rprop takes it as the first step size and "
+                                 "adapts from there; set it on a new net");
+    return mlp_check_lr(lr, error);
+}
+
+bool mlp_check_write(const mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
+    if (q.kind != MLP_Q_W && q.kind != MLP_Q_B && q.kind != MLP_Q_LR)
         return MLP_REFUSE(error,
                           "%s is computed by the net; only parameters such as W1 and b1 can "
                           "be set",
                           name_of(q).text);
     if (!check_shape(net, q, value, error))
         return false;
+    if (q.kind == MLP_Q_LR)
+        return check_new_lr(net, value.values[0], error);
     for (size_t i = 0; i < value.rows * value.cols; i++)
         if (!mlp_is_representable(net, value.values[i]))
             return MLP_REFUSE(error, "%s[%zu,%zu] cannot be %s; parameters are finite %s numbers",
                               name_of(q).text, i / value.cols + 1, i % value.cols + 1,
                               isnan(value.values[i]) ? "NaN" : "so large",
                               mlp_dtype_names[net->config.dtype]);
+    return true;
+}
+
+void mlp_write_elements(mlp_net *net, mlp_quantity q, size_t first, size_t count,
+                        const double *values) {
+    net->revision++;
+    if (q.kind == MLP_Q_LR) {
+        net->state->lr = count > 0 ? values[0] : net->state->lr;
+        return;
+    }
     mlp_pass_drop(net);
+    net->kernels->from_doubles(values, mlp_number_at(net->kernels, stored_values(net, q), first),
+                               count);
+}
+
+bool mlp_net_write(mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
+    if (!mlp_check_write(net, q, value, error))
+        return false;
+    mlp_write_elements(net, q, 0, value.rows * value.cols, value.values);
+    return true;
+}
+
+bool mlp_net_replace_gradient(mlp_net *net, mlp_quantity q, mlp_matrix value, mlp_error *error) {
+    if ((q.kind != MLP_Q_DW && q.kind != MLP_Q_DB) ||
+        net->pass.phases_done != mlp_after_backward(net, 1))
+        return MLP_REFUSE(error, "only dW and db can be replaced, between backward and update");
+    if (!check_shape(net, q, value, error))
+        return false;
     net->kernels->from_doubles(value.values, stored_values(net, q), value.rows * value.cols);
     return true;
 }

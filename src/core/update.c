@@ -83,5 +83,6 @@ mlp_status mlp_update_phase(mlp_net *net) {
     }
     net->state = new;
     net->spare = old;
+    net->revision++;
     return MLP_OK;
 }

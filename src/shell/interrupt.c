@@ -4,6 +4,7 @@
 
 #include <lauxlib.h>
 #include <signal.h>
+#include <string.h>
 
 static lua_State *_Atomic running;
 
@@ -64,6 +65,15 @@ static int wrap(lua_State *L) {
     return 1;
 }
 
+/* os.execute ignores Ctrl-C while its command runs, so the way that the command ended must tell. */
+static int execute(lua_State *L) {
+    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+    if (results == 3 && lua_type(L, -2) == LUA_TSTRING &&
+        strcmp(lua_tostring(L, -2), "signal") == 0 && lua_tointeger(L, -1) == SIGINT)
+        on_signal(SIGINT);
+    return results;
+}
+
 static void replace(lua_State *L, const char *name, lua_CFunction wrapper) {
     lua_getfield(L, -1, name);
     lua_pushcclosure(L, wrapper, 1);
@@ -75,7 +85,9 @@ void interrupt_install(lua_State *L) {
     replace(L, "resume", call_on_argument);
     replace(L, "close", call_on_argument);
     replace(L, "wrap", wrap);
-    lua_pop(L, 1);
+    lua_getglobal(L, "os");
+    replace(L, "execute", execute);
+    lua_pop(L, 2);
     running = L;
     /* Without SA_RESTART, so that a blocked read returns. */
     struct sigaction action = {.sa_handler = on_signal};

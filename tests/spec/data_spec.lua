@@ -163,6 +163,12 @@ describe("a data set", function()
     fails(function() mlp.net { 6, 4 }:train(data) end, "3 classes", "4 outputs")
     fails(function() net:train(data, { class_weight = { [9] = 1 } }) end, "label 9")
     assert.equal(3, net:predict(data).rows)
+    fails(
+      function() mlp.net { 6, 3 }:train(images { 0, 1, 2 }, { class_weight = { 1, 5 } }) end,
+      "2 weights",
+      "3 classes"
+    )
+    net:debug(data)
     assert.is_nil(net.labels)
     net:train(data, { quiet = true })
     assert.same({ { 0, 0, 0 } }, net:evaluate(images { 2, 3 }).confusion:slice(1, 1):totable())

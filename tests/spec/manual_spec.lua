@@ -1,7 +1,7 @@
 local support = require "support"
 local contains = support.contains
 
-require "mlp.shell.commands"
+require "mlp.commands"
 local registry = require "mlp.registry"
 
 describe("the registry", function()
@@ -34,10 +34,10 @@ describe("the registry", function()
   )
 end)
 
--- In a transcript, a line of "..." stands for any output, and so does "…" within a line.
+-- In a transcript, a line of "..." stands for any output.
 describe("the transcripts", function()
   local function matches(output, transcript)
-    local pattern = transcript:gsub("%p", "%%%0"):gsub("\n *%%%.%%%.%%%.\n", "\n.-"):gsub("…", "[^\n]*")
+    local pattern = transcript:gsub("%p", "%%%0"):gsub("\n *%%%.%%%.%%%.\n", "\n.-")
     return output:find("^" .. pattern .. "$")
   end
 

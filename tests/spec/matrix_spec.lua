@@ -102,6 +102,7 @@ describe("a matrix", function()
       "⎡ 1.5     2⎤  (2×2)\n⎣-0.25  100⎦",
       tostring(mlp.matrix { { 1.5, 2 }, { -0.25, 100 } })
     )
+    assert.equal("[1  2  3]  (1×3)", tostring(m[1]))
     local lines = 0
     for line in tostring(mlp.random(3000, 500) - 0.5):gmatch "[^\n]+" do
       lines = lines + 1

@@ -36,7 +36,9 @@ describe("a plot in the terminal", function()
 
   it(
     "keeps the user's text as text",
-    function() assert.is_nil(text_plot [[mlp.plot({1, 2}, {title = "a\27[2Jb\255"})]]:find "[\27\255]") end
+    function()
+      assert.is_nil(text_plot [[mlp.plot({1, 2}, {title = "a\27[2Jb\255"})]]:find "[\27\255]")
+    end
   )
 end)
 

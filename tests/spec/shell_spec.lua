@@ -76,7 +76,9 @@ describe("prompt input", function()
 
   it(
     "is read as Windows saves it",
-    function() assert.equal("42\n", session "\u{FEFF}demo;\r\nnext;\r\n6 * 7\r\n") end
+    function()
+      assert.equal("42\n", session "\u{FEFF}demo;\r\nnext;\r\n6 * 7\r\n")
+    end
   )
 
   it("keeps top-level locals, and closures stay in step with them", function()
@@ -120,6 +122,10 @@ describe("prompt input", function()
       ["help trian"] = "'train'",
       ["demo xro"] = "mazur",
       ["step"] = "demo",
+      ["demo;\nrun 1, 2"] = "one number",
+      ["demo;\nnet.W1[1,2]"] = "m[1][2]",
+      ["demo;\nnet.momentum = 0.9"] = "option",
+      ["mlp.net(2, 2)"] = "mlp.net{2, 2, 2}",
       ["plot"] = "no loss",
       ["demo;\nstep 0"] = "at least 1",
       ["debug 1"] = "debug net, x, y",
@@ -140,7 +146,9 @@ describe("prompt input", function()
 
   it(
     "repeats next or step on an empty line, and nothing else",
-    function() assert.equal("3\n4\n", session "demo;\nstep;\n\n\nnet.iteration\n\nrun 1;\n\nnet.iteration") end
+    function()
+      assert.equal("3\n4\n", session "demo;\nstep;\n\n\nnet.iteration\n\nrun 1;\n\nnet.iteration")
+    end
   )
 
   it(
@@ -156,7 +164,31 @@ describe("prompt input", function()
 
   it(
     "takes a statement of many thousand lines",
-    function() assert.equal("30000\n", session("t = {\n" .. ("{1, 2, '}'},\n"):rep(30000) .. "}\n#t")) end
+    function()
+      assert.equal("30000\n", session("t = {\n" .. ("{1, 2, '}'},\n"):rep(30000) .. "}\n#t"))
+    end
+  )
+
+  it("reads commands as people type them", function()
+    assert.equal("1001\n", session "demo;\ndebug(net, x, y);\nrun 1,000;\nstep; --once\nnet.iteration")
+    contains(session "demo;\nstep;\nplot 'a --b.svg'", "wrote a --b.svg")
+    support.write("commands.txt", "demo\nstep\n")
+    contains(select(2, shell "mlp commands.txt"), "mlp < commands.txt")
+  end)
+
+  it("says once that commands still use a net whose variable has changed", function()
+    local _, notices = shell("mlp", "demo\nnet = mlp.net{2, 3, 2}\nstep\nstep")
+    assert.equal(1, select(2, notices:gsub("still use the old net", "")))
+  end)
+
+  it(
+    "can plot a run that failed",
+    function()
+      contains(
+        session "demo;\npcall(net.train, net, x, y, {on_epoch = function(p) assert(p.epoch < 50) end});\nplot",
+        " 50\n"
+      )
+    end
   )
 
   it("has show, who and plot", function()

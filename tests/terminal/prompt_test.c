@@ -173,6 +173,7 @@ TEST(ctrl_c_stops_any_lua_loop) {
         "go() while true do pcall(net.train, net, x, y, {quiet = true}) end",
         "net:train(x, y, {on_step = spin})",
         "go() big:dot(big):dot(big):dot(big) while true do end",
+        "go() while true do os.execute('sleep 60') end",
         "go() mlp.read('silent_pipe')",
     };
     assert_int_equal(mkfifo("silent_pipe", 0600), 0);
@@ -220,6 +221,20 @@ TEST(ctrl_c_ends_a_script_with_130_unless_a_prompt_follows) {
     leave(t);
 }
 
+TEST(a_recording_skips_slips_and_repeats_an_interrupted_run) {
+    terminal *t = open_prompt();
+    enter(t, "demo", "try:");
+    enter(t, "net.w1 = 3", "error");
+    interrupt(t, "run", "Ctrl-C stops", "the net is intact");
+    enter(t, "kept = net.iteration error('half way')", "half way");
+    enter(t, "record sitting.lua", "wrote 3 entries");
+    enter(t, "first, n = net, kept; kept = nil; dofile 'sitting.lua'", "iteration");
+    enter(t, "('same: %s'):format(net ~= first and net.W1 == first.W1 and kept == n)",
+          "same: true");
+    leave(t);
+    unlink("sitting.lua");
+}
+
 TEST(no_color_and_dumb_terminals_get_no_colour) {
     static const char *const SETTINGS[][2] = {{"NO_COLOR", "1"}, {"TERM", "dumb"}};
     for (size_t i = 0; i < COUNT(SETTINGS); i++) {
@@ -258,6 +273,7 @@ int main(void) {
         cmocka_unit_test(ctrl_c_stops_any_lua_loop),
         cmocka_unit_test(ctrl_c_at_the_prompt_drops_the_line_and_never_exits),
         cmocka_unit_test(ctrl_c_ends_a_script_with_130_unless_a_prompt_follows),
+        cmocka_unit_test(a_recording_skips_slips_and_repeats_an_interrupted_run),
         cmocka_unit_test(no_color_and_dumb_terminals_get_no_colour),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

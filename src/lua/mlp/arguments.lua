@@ -97,8 +97,17 @@ function arguments.check(entry, ...)
     from, to = from + 1, to + 1
   end
   if entry.options then
-    local options = given[from] == nil and {} or types.check(types.table, "the options", given[from])
-    checked[to] = check_options(entry, options)
+    if given[from] ~= nil and not types.table.accepts(given[from]) then
+      local example = entry.takes_list and "mlp.net{2, 2, 2}" or ("{%s = ...}"):format(entry.options[1][1])
+      core.fail(
+        ("%s takes a table in braces there, as in %s, not %s"):format(
+          entry.name,
+          example,
+          types.quote(given[from])
+        )
+      )
+    end
+    checked[to] = check_options(entry, given[from] or {})
     from, to = from + 1, to + 1
   end
   for extra = from, given.n do

@@ -1,9 +1,20 @@
--- What the prompt's commands act on.
+-- What the prompt's commands act on, and what a recording needs to repeat a sitting.
+local core = require "mlp.core"
 
 ---@class mlp.Current
 ---@field debugger? mlp.Debugger the latest one made
 ---@field plottable? mlp.Debugger|mlp.History whichever ran last
 ---@field busy_net? mlp.Net the one that an interrupt would stop
-local current = {}
+local current = {
+  ---@type table<mlp.Net, mlp.Debugger> the one whose timeline gets the net's edits
+  debugger_of = setmetatable({}, { __mode = "kv" }),
+  seeds_drawn = 0,
+}
+
+---@return integer
+function current.fresh_seed()
+  current.seeds_drawn = current.seeds_drawn + 1
+  return core.fresh_seed()
+end
 
 return current

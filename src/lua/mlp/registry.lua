@@ -21,6 +21,7 @@ local types = require "mlp.types"
 ---@field params? mlp.Parameter[]
 ---@field options? mlp.Parameter[] taken in a table after the parameters
 ---@field takes_list? boolean that table also has a list part
+---@field takes_anything? boolean its arguments are not checked
 ---@field usage? string made from the parameters if absent
 ---@field topic? string set by the registry
 ---@field run? function
@@ -28,6 +29,8 @@ local types = require "mlp.types"
 ---@field set? fun(self: any, value: any)
 ---@field complete? fun(): string[] a command's arguments
 ---@field takes_path? boolean for a command
+---@field takes_lua? boolean a command that goes on over several lines while a bracket is open
+---@field is_unrecorded? boolean a command that `record` leaves out
 ---@field repeats? boolean an empty line runs the command again
 
 ---@class mlp.Class
@@ -40,6 +43,7 @@ local types = require "mlp.types"
 ---@field get? fun(self: any, key: any): any for names that have no entry; nil if unknown
 ---@field set? fun(self: any, key: any, value: any): boolean?
 ---@field names? fun(self: any): string[] those names
+---@field hint? fun(self: any, key: any): string? for a name that is not among them
 
 local registry = {
   ---@type mlp.Entry[]
@@ -79,7 +83,8 @@ end
 ---@param self any
 ---@param key any
 local function refuse_member(class, self, key)
-  local remedy = suggest.remedy(key, registry.member_names(class, self), "see help " .. class.prefix)
+  local remedy = class.hint and class.hint(self, key)
+    or suggest.remedy(key, registry.member_names(class, self), "see help " .. class.prefix)
   core.fail(("%s has no field %s; %s"):format(class.noun, types.quote(key), remedy))
 end
 
@@ -188,7 +193,7 @@ function registry.define(entry)
   entry.params = entry.params or {}
   entry.usage = entry.usage or entry.run and usage_of(entry) or entry.name
   if prefix == "mlp" then
-    registry.module[key] = core.keep_caller(module_function(entry))
+    registry.module[key] = core.keep_caller(entry.takes_anything and entry.run or module_function(entry))
   elseif entry.run then
     class.methods[key] = core.keep_caller(method(entry, class, key))
   end

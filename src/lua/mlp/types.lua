@@ -6,7 +6,7 @@ local suggest = require "mlp.suggest"
 ---@field wanted string completes "must be ..."
 ---@field accepts fun(value: any): any true if the value is of this type
 ---@field choices? string[] the strings among its values
----@field is_whole? boolean 1e2 is passed on as the integer 100
+---@field tidy? fun(value: any): any what is passed on, such as the integer 100 for 1e2
 ---@field item? mlp.Type for a list
 
 local types = {}
@@ -60,7 +60,7 @@ local function whole_number(wanted, low, high)
     wanted,
     function(value) return math.tointeger(value) ~= nil and value >= low and value <= high end
   )
-  whole.is_whole = true
+  whole.tidy = math.tointeger
   return whole
 end
 
@@ -75,6 +75,7 @@ types.not_negative = number_that("a number of at least 0", function(n) return n 
 types.positive = number_that("a number above 0", function(n) return n > 0 end)
 types.fraction = number_that("a fraction between 0 and 1", function(n) return n > 0 and n < 1 end)
 types.integer = whole_number("a whole number", math.mininteger, math.maxinteger)
+types.natural = whole_number("a whole number of at least 0", 0, math.maxinteger)
 types.count = whole_number("a whole number of at least 1", 1, math.maxinteger)
 types.axis = whole_number("1 (down the rows) or 2 (along each row)", 1, 2)
 
@@ -82,6 +83,8 @@ types.path = types.new(
   "a file name",
   function(value) return type(value) == "string" and value ~= "" and not value:find("\0", 1, true) end
 )
+
+function types.path.tidy(path) return (path:gsub("^~%f[/]", { ["~"] = os.getenv "HOME" })) end
 
 ---The bindings check the contents.
 types.matrix = types.new("a matrix or a table of numbers", function(value)
@@ -140,7 +143,7 @@ end
 ---@return any
 function types.check(kind, name, value)
   if kind.accepts(value) then
-    return kind.is_whole and math.tointeger(value) or value
+    return kind.tidy and kind.tidy(value) or value
   end
   if kind.item and types.kind(value) == "table" then
     for i, item in ipairs(value) do

@@ -1,4 +1,6 @@
+-- Moving a net along its timeline.
 local arguments = require "mlp.arguments"
+local breakpoints = require "mlp.breakpoints"
 local core = require "mlp.core"
 local current = require "mlp.current"
 local explain_position = require "mlp.explain.position"
@@ -13,7 +15,10 @@ registry.topic(
   [[
 An iteration of a net with L layers has 2L + 2 phases: forward 1 to L, loss, backward L to 1, and
 update. Stepping gives the same bits as training. These methods print nothing; the commands of the
-same names do. A weight edit in mid-iteration restarts that iteration on the same rows.]]
+same names do. An edit of a weight or the rate is part of the timeline: going across it or to it
+replays it, going back over it discards it, and a new edit drops the later ones. A weight edit in
+mid-iteration restarts that iteration on the same rows. Calling train, step or update on the net
+starts a new timeline.]]
 )
 
 local metatable = registry.class { prefix = "dbg", kind = "debugger", noun = "a debugger" }
@@ -23,21 +28,69 @@ local metatable = registry.class { prefix = "dbg", kind = "debugger", noun = "a 
 function metatable.__tostring(dbg) return "debugger  next: " .. explain_position.title(dbg.position) end
 
 ---@param dbg mlp.Debugger
----@param iterations integer
-local function run(dbg, iterations)
+local function begin_move(dbg)
   current.plottable, current.busy_net = dbg, dbg.net
-  while iterations > 0 do
-    iterations = core.run(dbg, iterations)
-  end
+end
+
+---@param dbg mlp.Debugger
+local function end_move(dbg)
+  core.settle(dbg)
   current.busy_net = nil
 end
 
-local ITERATIONS = { { "n", types.count, optional = true } }
+---@param dbg mlp.Debugger
+---@param total integer
+---@param on_progress? fun(done: number)
+---@param run_some? fun(dbg: mlp.Debugger, remaining: integer): integer, mlp.Hit? in place of core.run
+---@return mlp.Hit?
+local function iterate(dbg, total, on_progress, run_some)
+  local remaining, hit, reported = total, nil, core.clock()
+  while remaining > 0 and not hit do
+    if run_some then
+      remaining, hit = run_some(dbg, remaining)
+    else
+      remaining = core.run(dbg, remaining)
+    end
+    if on_progress and remaining < total and core.clock() - reported > 0.05 then
+      reported = core.clock()
+      on_progress(1 - remaining / total)
+    end
+  end
+  return hit
+end
+
+---@param dbg mlp.Debugger
+---@param on_phase? fun(phase: mlp.Phase)
+---@return mlp.Phase
+local function run_phase(dbg, on_phase)
+  local phase = dbg.position
+  core.next(dbg)
+  if on_phase then
+    on_phase(phase)
+  end
+  return phase
+end
+
+local COUNT = { { "n", types.count, optional = true } }
+local ON_PROGRESS =
+  { "on_progress", types.callback, "Gets the share that is done, about ten times a second." }
+local ON_PHASE =
+  { "on_phase", types.callback, "Gets each phase of the last iteration, just after it has run." }
+local PROGRESS_OPTIONS = { ON_PROGRESS }
 
 define {
   name = "net:debug",
   params = { { "x, y | data", arguments.SAMPLES } },
-  options = { train.BATCH, train.SHUFFLE },
+  options = {
+    train.BATCH,
+    train.SHUFFLE,
+    {
+      "memory",
+      types.positive,
+      "Megabytes for going back. With less, back and seek replay more.",
+      default = 256,
+    },
+  },
   summary = "A debugger for the net on these samples. Commands act on it from now on.",
   example = "dbg = net:debug(x, y)",
   ---@param net mlp.Net
@@ -45,9 +98,9 @@ define {
   ---@param y? mlp.Matrix
   ---@param options table
   run = function(net, x, y, options)
-    current.debugger = core.debugger(net, x, y, options)
-    current.plottable = current.debugger
-    return current.debugger
+    local dbg = core.debugger(net, x, y, options)
+    current.debugger, current.plottable, current.debugger_of[net] = dbg, dbg, dbg
+    return dbg
   end,
 }
 
@@ -60,40 +113,92 @@ define {
 
 define {
   name = "dbg:next",
+  options = { ON_PHASE },
   summary = "Runs one phase, and returns its {iteration, phase, layer}.",
   example = "dbg:next()",
   ---@param dbg mlp.Debugger
-  run = function(dbg)
-    local phase = dbg.position
-    current.plottable = dbg
-    core.next(dbg)
+  ---@param options table
+  run = function(dbg, options)
+    core.mark(dbg)
+    begin_move(dbg)
+    local phase = run_phase(dbg, options.on_phase)
+    end_move(dbg)
     return phase
   end,
 }
 
 define {
   name = "dbg:step",
-  params = ITERATIONS,
+  params = COUNT,
+  options = { ON_PHASE, ON_PROGRESS },
   summary = "Finishes this iteration and n - 1 more, and returns the last loss.",
   example = "dbg:step(10)",
   ---@param dbg mlp.Debugger
   ---@param n? integer
-  run = function(dbg, n)
-    run(dbg, n or 1)
-    return dbg.net.loss
+  ---@param options table
+  run = function(dbg, n, options)
+    core.mark(dbg)
+    begin_move(dbg)
+    iterate(dbg, (n or 1) - (options.on_phase and 1 or 0), options.on_progress)
+    local is_done = not options.on_phase
+    while not is_done do
+      is_done = run_phase(dbg, options.on_phase).phase == "update"
+    end
+    local loss = dbg.net.loss
+    end_move(dbg)
+    return loss
   end,
 }
 
 define {
   name = "dbg:run",
-  params = ITERATIONS,
-  summary = "Runs n iterations, or without n until Ctrl-C.",
+  params = COUNT,
+  options = PROGRESS_OPTIONS,
+  summary = "Runs up to n iterations, or until a breakpoint or Ctrl-C. Returns the breakpoint's number or nil.",
+  details = "For dead and saturated, the layer and the unit follow.",
   example = "dbg:run(1000)",
   ---@param dbg mlp.Debugger
   ---@param n? integer
+  ---@param options table
+  run = function(dbg, n, options)
+    core.mark(dbg)
+    begin_move(dbg)
+    local hit = iterate(dbg, n or math.maxinteger, options.on_progress, breakpoints.run)
+    end_move(dbg)
+    if hit and hit.layer then
+      return hit.number, hit.layer, hit.unit
+    end
+    return hit and hit.number
+  end,
+}
+
+define {
+  name = "dbg:back",
+  params = COUNT,
+  summary = "Undoes the last n moves: next, step, run, seek or an edit.",
+  example = "dbg:run(1000);\ndbg:back()",
+  ---@param dbg mlp.Debugger
+  ---@param n? integer
   run = function(dbg, n)
-    run(dbg, n or math.maxinteger)
-    return nil
+    core.back(dbg, n or 1)
+    current.plottable = dbg
+  end,
+}
+
+define {
+  name = "dbg:seek",
+  params = { { "k", types.natural } },
+  options = PROGRESS_OPTIONS,
+  summary = "Goes to the state in which net.iteration is k, earlier or later.",
+  example = "dbg:seek(100)",
+  ---@param dbg mlp.Debugger
+  ---@param k integer
+  ---@param options table
+  run = function(dbg, k, options)
+    local remaining = core.approach(dbg, k)
+    begin_move(dbg)
+    iterate(dbg, remaining, options.on_progress)
+    end_move(dbg)
   end,
 }
 
@@ -101,7 +206,19 @@ define {
   name = "dbg.position",
   summary = "The {iteration, phase, layer} that runs next.",
   example = "dbg.position",
-  get = core.position,
+  get = function(dbg) return (core.look(dbg)) end,
 }
 
-define { name = "dbg.net", summary = "The net that it steps.", example = "dbg.net", get = core.debugged_net }
+define {
+  name = "dbg.timeline",
+  summary = "{first, moves, edits, megabytes}: where it starts, what can be undone, the edits so far, the memory.",
+  example = "dbg.timeline",
+  get = function(dbg) return (select(2, core.look(dbg))) end,
+}
+
+define {
+  name = "dbg.net",
+  summary = "The net that it steps.",
+  example = "dbg.net",
+  get = function(dbg) return (core.debugged(dbg)) end,
+}

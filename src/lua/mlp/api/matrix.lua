@@ -1,5 +1,6 @@
 local block = require "mlp.text.block"
 local core = require "mlp.core"
+local current = require "mlp.current"
 local registry = require "mlp.registry"
 local types = require "mlp.types"
 
@@ -17,9 +18,14 @@ local metatable = registry.class { prefix = "m", kind = "matrix", noun = "a matr
 
 ---@param m mlp.Matrix
 ---@return string
-function metatable.__tostring(m) return table.concat(block.matrix(m), "\n") end
+function metatable.__tostring(m) return table.concat(block.matrix(core.matrix(m)), "\n") end
 
 -- There is no __concat: Debian 12's Lua 5.4.4 reads freed memory if one makes the stack grow.
+
+function metatable.__lt()
+  core.fail "a matrix cannot be compared with < or >; compare one element, such as m[1][1], or m:max()"
+end
+metatable.__le = metatable.__lt
 
 function metatable.__newindex()
   core.fail(
@@ -45,7 +51,7 @@ define {
   ---@param rows integer
   ---@param cols integer
   ---@param options {seed: integer?}
-  run = function(rows, cols, options) return core.random(rows, cols, options.seed or core.fresh_seed()) end,
+  run = function(rows, cols, options) return core.random(rows, cols, options.seed or current.fresh_seed()) end,
 }
 
 for _, name in ipairs(core.activations) do

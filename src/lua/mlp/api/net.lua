@@ -1,6 +1,7 @@
 -- Building a net, and running its phases by hand.
 local arguments = require "mlp.arguments"
 local core = require "mlp.core"
+local current = require "mlp.current"
 local format = require "mlp.text.format"
 local net_text = require "mlp.text.net"
 local registry = require "mlp.registry"
@@ -121,7 +122,7 @@ local function new_net(options)
   options.inputs = options[1]
   options.loss = options.loss or options.output == "softmax" and "cross_entropy" or "mse"
   options.beta1, options.beta2 = table.unpack(options.betas or {})
-  options.seed = options.seed or core.fresh_seed()
+  options.seed = options.seed or current.fresh_seed()
   return core.net(layers_of(options), options)
 end
 
@@ -206,7 +207,7 @@ define {
   summary = "The learning rate, which you may set.",
   example = "net.lr = 0.5",
   get = setting "lr",
-  set = function(net, lr) core.set_lr(net, types.check(types.number, "lr", lr)) end,
+  set = function(net, lr) net:set("lr", types.check(types.number, "lr", lr)) end,
 }
 
 define {

@@ -1,4 +1,5 @@
 local core = require "mlp.core"
+local names = require "mlp.names"
 local registry = require "mlp.registry"
 local screen = require "mlp.text.screen"
 local suggest = require "mlp.suggest"
@@ -60,8 +61,13 @@ define {
   ---@param path? string
   ---@param options table
   run = function(history, path, options)
-    local curves, unit = { { name = "training", values = history.loss } }, unit_of(history)
-    curves[2] = #history.val_loss > 0 and { name = "validation", values = history.val_loss } or nil
+    if #history.loss == 0 then
+      core.fail "there is no loss to plot: the latest training did not finish an epoch"
+    end
+    local stride, unit = rawget(history, "stride"), unit_of(history)
+    local curves = { { name = "training", values = history.loss, stride = stride } }
+    curves[2] = #history.val_loss > 0 and { name = "validation", values = history.val_loss, stride = stride }
+      or nil
     draw(curves, { title = "Loss by " .. unit, xlabel = unit, ylabel = "loss" }, path, options)
   end,
 }
@@ -69,20 +75,33 @@ define {
 define {
   name = "dbg:plot",
   params = { PATH },
-  options = OPTIONS,
-  summary = "Plots the loss of each iteration that the debugger has run.",
-  details = "Past 131,072 iterations it keeps every second loss, then every fourth, and so on.",
-  example = "dbg:run(1000);\ndbg:plot()",
+  options = {
+    {
+      "names",
+      types.list_of(types.string, "a list of names"),
+      "The quantities or elements to plot; the loss if not given.",
+    },
+    table.unpack(OPTIONS),
+  },
+  summary = "Plots values over the iterations up to now, as dbg:trace gives them.",
+  example = 'dbg:run(1000);\ndbg:plot{names = {"W2[1,1]", "W2[1,2]"}}',
   ---@param dbg mlp.Debugger
   ---@param path? string
   ---@param options table
   run = function(dbg, path, options)
-    local curve = core.losses(dbg)
-    if #curve.values == 0 then
-      core.fail "there is no loss to plot yet; finish an iteration first, with step or run 1000"
+    local curves = {}
+    for i, name in ipairs(options.names or { "loss" }) do
+      local reference = names.parse_probe(dbg, name)
+      local rows, cols = core.probe_shape(dbg, reference)
+      curves[i] = dbg:trace(name)
+      curves[i].name = (reference.row or rows * cols == 1) and reference.text or "norm of " .. reference.text
+      if #curves[i].values == 0 then
+        core.fail "there is nothing to plot yet; finish an iteration first, with step or run 1000"
+      end
     end
-    curve.name = "loss"
-    draw({ curve }, { title = "Loss by iteration", xlabel = "iteration", ylabel = "loss" }, path, options)
+    local subject = #curves == 1 and curves[1].name or "value"
+    local title = (subject == "loss" and "Loss" or #curves == 1 and subject or "Values") .. " by iteration"
+    draw(curves, { title = title, xlabel = "iteration", ylabel = subject }, path, options)
   end,
 }
 

@@ -47,11 +47,8 @@ end
 ---@return fun(info: mlp.Progress)
 local function rate_setter(net, schedule)
   return function(info)
-    net.lr = types.check(
-      types.not_negative,
-      ("the schedule's rate for epoch %d"):format(info.epoch),
-      schedule(info.epoch)
-    )
+    local name = ("the schedule's rate for epoch %d"):format(info.epoch)
+    core.set(net, "lr", types.check(types.not_negative, name, schedule(info.epoch)))
   end
 end
 
@@ -93,9 +90,11 @@ local function run(net, x, y, options)
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
 
-  current.busy_net = net
-  local history, scores = core.train(net, x, y, held[1], held[2], options)
-  current.busy_net, current.plottable = nil, setmetatable(history, History)
+  -- The core fills it even if the run fails, so that `plot` can show how far it came.
+  local history = setmetatable({ loss = {}, val_loss = {} }, History)
+  current.busy_net, current.plottable = net, history
+  local scores = core.train(net, x, y, held[1], held[2], options, history)
+  current.busy_net = nil
   if scores then
     screen.notice(score_text.training_report(history, scores, options.patience ~= nil))
   end

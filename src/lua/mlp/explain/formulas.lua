@@ -19,6 +19,7 @@ formulas.activations = {
 }
 
 ---@class mlp.LossFormula
+---@field name? string
 ---@field about string
 ---@field sum string over all elements, before the division
 ---@field gradient string before the division
@@ -97,6 +98,20 @@ local LOSSES = {
     end,
   },
 }
+
+for name, loss in pairs(LOSSES) do
+  loss.name = name
+end
+
+---How many numbers the loss is the mean of.
+---@param loss mlp.LossFormula
+---@param y mlp.Matrix
+---@return integer
+function formulas.divisor(loss, y) return y.rows * (loss.over_outputs and y.cols or 1) end
+
+---@param divisor integer
+---@return string # such as " / 6"
+function formulas.division(divisor) return divisor > 1 and " / " .. divisor or "" end
 
 ---@param options table as net.options gives them
 ---@return mlp.LossFormula

@@ -1,4 +1,5 @@
 local format = require "mlp.text.format"
+local screen = require "mlp.text.screen"
 
 local position = {}
 
@@ -14,5 +15,9 @@ local PHASES = {
 function position.title(phase)
   return ("iteration %s, %s"):format(format.count(phase.iteration), PHASES[phase.phase]:format(phase.layer))
 end
+
+---@param dbg mlp.Debugger
+---@return string
+function position.next_line(dbg) return screen.styled("dim", "next: " .. position.title(dbg.position)) end
 
 return position

@@ -1,6 +1,6 @@
 -- What Tab offers. It looks values up, but never calls the user's code.
 local arguments = require "mlp.arguments"
-local commands = require "mlp.shell.commands"
+local commands = require "mlp.commands"
 local lexer = require "mlp.shell.lexer"
 local registry = require "mlp.registry"
 local scope = require "mlp.shell.scope"

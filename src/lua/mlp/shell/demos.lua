@@ -3,6 +3,7 @@ local mlp = require "mlp.api"
 
 ---@class mlp.Demo
 ---@field about string
+---@field try? string what to type next
 ---@field build fun(): mlp.Net, table, table the net, x and y
 
 ---@type table<string, mlp.Demo>
@@ -35,5 +36,51 @@ demos.xor = {
     return net, { { 0, 0 }, { 0, 1 }, { 1, 0 }, { 1, 1 } }, { { 0 }, { 1 }, { 1 }, { 0 } }
   end,
 }
+
+---A patient for `doctor`. Its task is to tell whether two inputs have the same sign.
+---@param about string
+---@param options table for mlp.net
+---@param harm? fun(net: mlp.Net, x: mlp.Matrix): mlp.Matrix? may return other inputs
+---@return mlp.Demo
+local function patient(about, options, harm)
+  options.seed = 1
+  return {
+    about = about,
+    try = "doctor, run 1000, plot",
+    build = function()
+      local net, x = mlp.net(options), 2 * mlp.random(32, 2, { seed = 1 }) - 1
+      local y = (x:dot { { 1 }, { 0 } } * x:dot { { 0 }, { 1 } }):map(
+        function(product) return product > 0 and 1 or 0 end
+      )
+      return net, harm and harm(net, x) or x, y
+    end,
+  }
+end
+
+demos.dead = patient(
+  "ReLU units that are always off",
+  { 2, 8, 1, hidden = "relu" },
+  function(net) net.b1 = { -5, -5, -5, -5, -5, -5, -5, 0 } end
+)
+
+demos.saturated = patient("sigmoids pinned at 0 and 1 by huge weights", { 2, 8, 1 }, function(net)
+  net.W1, net.b1 = 40 * net.W1, net.b1 + 40
+end)
+
+demos.vanishing =
+  patient("a gradient that fades through eight sigmoid layers", { 2, 4, 4, 4, 4, 4, 4, 4, 4, 1 })
+
+demos.exploding = patient(
+  "a gradient that grows from layer to layer",
+  { 2, 16, 16, 16, 16, 16, 16, 1, hidden = "leaky_relu", output = "linear", init = "normal" }
+)
+
+demos.symmetric = patient("units that start equal and so stay equal", { 2, 4, 1, init = "zeros" })
+
+demos.unscaled = patient(
+  "inputs in the hundreds",
+  { 2, 8, 1, hidden = "leaky_relu", loss = "cross_entropy" },
+  function(_, x) return x * { 500, 1 } end
+)
 
 return demos

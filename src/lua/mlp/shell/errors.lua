@@ -58,11 +58,24 @@ local function label_of(place)
   return source.text:find "\n" and "line " .. place.line or nil
 end
 
+---The compiler notices a command on its line or the next.
+---@param place mlp.Place
+---@return boolean
+function errors.has_command_near(place)
+  local commands = require "mlp.commands"
+  for line = place.line - 1, place.line do
+    if commands[(line_at { source = place.source, line = line } or ""):match "^(%a+)%f[%s\0]%s*[^=]*$"] then
+      return true
+    end
+  end
+  return false
+end
+
 ---What a user might have meant by a name that has no value.
 ---@param name string
 ---@return string?
 function errors.hint_for_variable(name)
-  if registry.commands[name] then
+  if require("mlp.commands")[name] then
     return name .. " is a command, which works only at the start of a line at the prompt"
   end
   local debugger = registry.module.debugger()
@@ -145,12 +158,19 @@ function errors.capture(problem)
   end
 end
 
+local SYNTAX_HINTS = {
+  ["']' expected near ','"] = '; in Lua an element is m[1][2], or net:get("W1[1,2]")',
+}
+
 ---@param problem string from the compiler
 ---@param chunk_name string
 ---@return mlp.Failure
 function errors.of_syntax(problem, chunk_name)
   local line, message = problem:match "^.-:(%d+): (.*)$"
-  return { message = message or problem, places = { line and { source = chunk_name, line = tonumber(line) } } }
+  return {
+    message = (message or problem) .. (SYNTAX_HINTS[message] or ""),
+    places = { line and { source = chunk_name, line = tonumber(line) } },
+  }
 end
 
 ---@param failure mlp.Failure

@@ -85,4 +85,17 @@ function inspect.result(value)
   return format.printable(format.fill(list, " ", screen.width(), " "))
 end
 
+---@param ... any
+function inspect.show(...)
+  local texts = {}
+  for i = 1, select("#", ...) do
+    texts[i] = inspect.result((select(i, ...)))
+  end
+  if #texts > 0 then
+    rawset(_G, "_", (...))
+    local in_a_row = table.concat(texts, "\t")
+    screen.say(in_a_row:find "\n" and table.concat(texts, "\n") or in_a_row)
+  end
+end
+
 return inspect

@@ -113,16 +113,18 @@ local function index()
       end
     end
     for _, option in ipairs(entry.options or {}) do
-      if not registry.commands[option[1]] then
-        add(
-          option[1],
-          function()
-            return ("An option of %s\n%s"):format(
-              entry.name,
-              two_columns { { option[1], manual.describe_option(option) } }
-            )
-          end
-        )
+      for _, word in ipairs { option[1], table.unpack(option[2].choices or {}) } do
+        if not registry.commands[word] then
+          add(
+            word,
+            function()
+              return ("An option of %s\n%s"):format(
+                entry.name,
+                two_columns { { option[1], manual.describe_option(option) } }
+              )
+            end
+          )
+        end
       end
     end
   end

@@ -84,13 +84,14 @@ end
 ---@param chunk_name string
 ---@return function? chunk
 ---@return string? problem
----@return boolean? is_unfinished more lines could mend it
+---@return boolean? flag with a chunk, that it is expressions; without, that more lines could mend it
 function scope.compile(text, chunk_name)
   local problems = {}
   for i, source in ipairs { "return " .. text, text } do
     local ok, problem = load(source .. "\n", chunk_name, "t")
     if ok then
-      return bind(source, chunk_name)
+      local chunk, late_problem = bind(source, chunk_name)
+      return chunk, late_problem, i == 1
     end
     problems[i] = problem
   end

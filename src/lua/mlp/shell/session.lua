@@ -3,6 +3,7 @@
 local core = require "mlp.core"
 local current = require "mlp.current"
 local format = require "mlp.text.format"
+local recording = require "mlp.shell.recording"
 local screen = require "mlp.text.screen"
 
 ---A script that runs without error needs none of these, so they load on first use.
@@ -19,6 +20,8 @@ local LINES_CHECKED_EACH_TIME = 50
 
 ---@type string[] the lines of the unfinished statement
 local pending = {}
+---@type mlp.Entry? the command that they are, if any
+local pending_command
 ---@type mlp.LexerState
 local nesting = { depth = 0 }
 ---@type string? the command that an empty line repeats
@@ -56,7 +59,14 @@ end
 ---@return string status
 local function run_chunk(chunk, problem, chunk_name, ...)
   if not chunk then
-    shell.errors.report(shell.errors.of_syntax(problem, chunk_name))
+    local failure = shell.errors.of_syntax(problem, chunk_name)
+    if chunk_name:find "^@" and failure.places[1] and shell.errors.has_command_near(failure.places[1]) then
+      failure.message = ("%s; a file of commands runs with: mlp < %s"):format(
+        failure.message,
+        chunk_name:sub(2)
+      )
+    end
+    shell.errors.report(failure)
     return "failed"
   end
   return attempt(function(...) chunk(...) end, nil, ...)
@@ -66,6 +76,7 @@ end
 ---@param ... string
 ---@return string status
 function session.run_file(path, ...)
+  recording.add_file(path, ...)
   local chunk, problem = loadfile(path ~= "-" and path or nil, "t")
   return run_chunk(chunk, problem, path == "-" and "=stdin" or "@" .. path, ...)
 end
@@ -73,6 +84,7 @@ end
 ---@param code string
 ---@return string status
 function session.run_code(code)
+  recording.add_code(code)
   local chunk, problem = load(code, "=(command line)", "t")
   return run_chunk(chunk, problem, "=(command line)")
 end
@@ -103,38 +115,37 @@ local function show_results(text, ...)
   if hint then
     core.fail(("%s is not defined; %s"):format(word, hint))
   elseif count == 0 then
-    return
-  end
-  rawset(_G, "_", (...))
-  if tokens[#tokens].text ~= ";" then
-    local texts = {}
-    for i = 1, count do
-      texts[i] = shell.inspect.result((select(i, ...)))
-    end
-    local in_a_row = table.concat(texts, "\t")
-    screen.say(in_a_row:find "\n" and table.concat(texts, "\n") or in_a_row)
+    recording.note_no_results()
+  elseif tokens[#tokens].text == ";" then
+    rawset(_G, "_", (...))
+  else
+    shell.inspect.show(...)
   end
 end
 
----@param command mlp.Entry
----@param arguments string
----@param is_quiet boolean
+---@param text string
+---@param status string
 ---@return string status
-local function run_command(command, arguments, is_quiet)
-  local line, place = take_entry()
-  ---@type mlp.Call
-  local call = {
-    name = command.name,
-    text = arguments,
-    say = is_quiet and function() end or screen.say,
-    evaluate = function(code)
-      local chunk = shell.scope.compile("return " .. code, place.source)
-      return (chunk or core.fail(("cannot read '%s'; the form is %s"):format(code, command.usage)))()
-    end,
-  }
-  local status = attempt(command.run, place, call)
-  repeatable = command.repeats and status == "ready" and line or nil
+local function conclude(text, status)
+  recording.finish(status)
+  if status == "ready" and package.loaded["mlp.shell.tutorial"] then
+    shell.tutorial.observe(text)
+  end
   return status
+end
+
+---@return string status
+local function run_command()
+  local line, place = take_entry()
+  local command, arguments, is_quiet = shell.classify(line)
+  if not command.is_unrecorded then
+    recording.begin_command(line, command.name)
+  end
+  ---@param code string
+  local function compile(code) return (shell.scope.compile(code, place.source)) end
+  local status = attempt(require("mlp.commands.call").run, place, command, arguments, is_quiet, compile)
+  repeatable = command.repeats and status == "ready" and line or nil
+  return conclude(line, status)
 end
 
 ---@param problem string
@@ -158,13 +169,14 @@ end
 ---@param is_last? boolean no more lines will come
 ---@return string status
 local function run_pending(is_last)
-  local chunk, problem, is_unfinished =
+  local chunk, problem, flag =
     shell.scope.compile(table.concat(pending, "\n"), shell.errors.next_chunk_name())
   if not chunk then
-    return is_unfinished and not is_last and "more" or report_syntax(problem)
+    return flag and not is_last and "more" or report_syntax(problem)
   end
   local text, place = take_entry()
-  return attempt(function() show_results(text, chunk()) end, place)
+  recording.begin_lua(text, flag)
+  return conclude(text, attempt(function() show_results(text, chunk()) end, place))
 end
 
 ---@param line string
@@ -175,13 +187,13 @@ local function feed_line(line, goes_on)
     return "ready"
   end
   pending[#pending + 1], repeatable = line, nil
-  if #pending == 1 then
-    local command, arguments, is_quiet = shell.classify(line)
-    if command then
-      return run_command(command, arguments, is_quiet)
-    end
-  end
   shell.lexer.tokens(line, nesting)
+  if #pending == 1 then
+    pending_command = shell.classify(line)
+  end
+  if pending_command then
+    return pending_command.takes_lua and nesting.depth > 0 and "more" or run_command()
+  end
   if goes_on or #pending > LINES_CHECKED_EACH_TIME and (nesting.depth > 0 or nesting.closer) then
     return "more"
   end
@@ -197,14 +209,20 @@ local function starts_with_operator(line)
     or start == "or"
 end
 
----A paste that is all Lua runs as a file would. Any other runs as if typed, up to its first error.
+---A paste that is all Lua runs as a file would, and shows the result of its last line. Any other runs
+---as if typed, up to its first error.
 ---@param text string
 ---@return string status
 local function feed_paste(text)
   local lines = format.lines(text)
   if #pending == 0 and not shell.classify(lines[1]) and load(text, "=paste", "t") then
-    pending, repeatable = lines, nil
-    return run_pending()
+    local last = lines[#lines]
+    local stands_alone = last:find "^[%a_]"
+      and load("return " .. last, "=paste", "t")
+      and load(table.concat(lines, "\n", 1, #lines - 1), "=paste", "t")
+    pending, repeatable = table.move(lines, 1, #lines - (stands_alone and 1 or 0), 1, {}), nil
+    local status = run_pending()
+    return stands_alone and status == "ready" and feed_line(last) or status
   end
   local status = "ready"
   for i, line in ipairs(lines) do
@@ -235,16 +253,19 @@ end
 
 ---At the end of piped input.
 ---@return string status
-function session.finish() return #pending > 0 and run_pending(true) or "ready" end
+function session.finish()
+  return pending_command and run_command() or #pending > 0 and run_pending(true) or "ready"
+end
 
 ---@return string status
 function session.discard()
-  pending, nesting = {}, { depth = 0 }
+  pending, pending_command, nesting = {}, nil, { depth = 0 }
   return "ready"
 end
 
 function session.interrupted()
   local net = current.busy_net
+  recording.finish "interrupted"
   session.discard()
   current.busy_net, repeatable = nil, nil
   local after = net and (" after iteration %s; the net is intact"):format(format.count(net.iteration)) or ""
@@ -262,7 +283,7 @@ end
 ---@return string status
 function session.start_prompt(add_to_history)
   remember = add_to_history
-  screen.say(("mlp %s   try: demo, help, Ctrl-D to leave"):format(core.info().version))
+  screen.say(("mlp %s   try: demo, tutorial, help, Ctrl-D to leave"):format(core.info().version))
   return "ready"
 end
 

@@ -80,14 +80,17 @@ local REASONS = {
 ---@param was_rewound boolean
 ---@return string
 function text.training_report(history, scores, was_rewound)
-  return ("trained %s in %s, stopped %s%s\non %s: %s, loss %s"):format(
+  local has_grown = history.loss[#history.loss] > 10 * history.loss[1]
+    or not scores.accuracy and scores.baseline > 0 and scores.rmse > 1000 * scores.baseline
+  return ("trained %s in %s, stopped %s%s\non %s: %s, loss %s%s"):format(
     format.counted(#history.loss, "epoch"),
     format.duration(history.seconds),
     REASONS[history.stopped],
     was_rewound and ("; kept epoch %d"):format(history.best_epoch) or "",
     format.counted(scores.rows, #history.val_loss > 0 and "validation row" or "training row"),
     headline(scores),
-    format.number(scores.loss)
+    format.number(scores.loss),
+    has_grown and "\nthe loss is out of hand: try a lower lr, and data scaled to about 1" or ""
   )
 end
 

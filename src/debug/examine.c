@@ -1,0 +1,196 @@
+/* The measurements behind `doctor`: all rows go forward and backward through a float64 copy. */
+#include "mlp/examine.h"
+
+#include "feed.h"
+#include "flatness.h"
+#include "phases.h"
+#include "rng.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_ROWS = 256 };
+
+/* Of one unit's z, or of one input or target. */
+typedef struct {
+    double sum, squares, low, high;
+    double least_depth; /* see mlp_flat_depth */
+    size_t flat_rows;
+} unit_tally;
+
+typedef struct {
+    mlp_net *net;
+    mlp_vitals *vitals;
+    mlp_layer_vitals *layers;
+    unit_tally *units; /* layer after layer from 0, then the targets */
+    double *gradients; /* of the mean loss over all rows */
+} examination;
+
+static void tally_values(unit_tally *units, size_t cols, const double *values, size_t rows,
+                         mlp_activation f) {
+    for (size_t row = 0; row < rows; row++) {
+        for (unit_tally *unit = units; unit < units + cols; unit++) {
+            double value = *values++, depth = mlp_flat_depth(f, value);
+            unit->sum += value;
+            unit->squares += value * value;
+            unit->low = value < unit->low ? value : unit->low;
+            unit->high = value > unit->high ? value : unit->high;
+            unit->least_depth = depth < unit->least_depth ? depth : unit->least_depth;
+            unit->flat_rows += depth >= 0;
+        }
+    }
+}
+
+static void tally_pass(examination *e) {
+    const mlp_net *net = e->net;
+    const mlp_layer *output = mlp_output_layer(net);
+    size_t rows = net->pass.rows;
+    double share = (double)rows / (double)e->vitals->rows;
+    unit_tally *units = e->units;
+    for (size_t l = 0; l <= net->config.depth; units += net->layers[l++].units) {
+        const mlp_layer *layer = &net->layers[l];
+        tally_values(units, layer->units, l ? layer->z : layer->a, rows,
+                     l ? layer->activation : MLP_LINEAR);
+        if (l > 0)
+            e->layers[l].delta_norm +=
+                share * share * net->kernels->sum_of_squares(layer->delta, rows * layer->units);
+    }
+    const double *a = output->a, *y = net->pass.y, *gradients = net->gradients;
+    tally_values(units, output->units, y, rows, MLP_LINEAR);
+    for (size_t i = 0; i < rows * output->units; i++)
+        e->vitals->squared_error +=
+            (a[i] - y[i]) * (a[i] - y[i]) / (double)(e->vitals->rows * output->units);
+    for (size_t i = 0; i < net->plane_bytes / sizeof(double); i++)
+        e->gradients[i] += share * gradients[i];
+}
+
+/* An overflow is a finding, not a failure. */
+static bool run_rows(examination *e, const mlp_feed *feed, mlp_error *error) {
+    mlp_net *net = e->net;
+    for (size_t first = 0; first < feed->data.rows; first += CHUNK_ROWS) {
+        mlp_batch batch = {.first = first, .count = mlp_min(feed->data.rows - first, CHUNK_ROWS)};
+        if (!mlp_feed_load(feed, batch, net, error))
+            return false;
+        if (!mlp_run_phases(net, mlp_after_backward(net, 1), error)) {
+            size_t layer = mlp_phase_at(net, net->pass.failed_at).layer;
+            e->vitals->overflow_layer = layer ? layer : net->config.depth;
+            return error->status == MLP_NOT_FINITE;
+        }
+        tally_pass(e);
+    }
+    return true;
+}
+
+static void judge_units(const unit_tally *units, const mlp_layer *layer, size_t rows,
+                        mlp_layer_vitals *out) {
+    mlp_activation f = layer->activation;
+    double deepest = -INFINITY;
+    for (size_t j = 0; j < layer->units; j++) {
+        const unit_tally *unit = &units[j];
+        double rms = sqrt(unit->squares / (double)rows);
+        if (rms >= out->largest_rms) {
+            out->largest_rms = rms;
+            out->largest_unit = j + 1;
+        }
+        if (unit->flat_rows < (mlp_saturates(f) ? rows - rows / 10 : rows))
+            continue;
+        out->flat_units++;
+        out->stuck_units += unit->least_depth >
+                            (mlp_saturates(f) ? 2 * mlp_flat_from(f) : 3 + unit->high - unit->low);
+        if (unit->least_depth > deepest) {
+            deepest = unit->least_depth;
+            out->flat_unit = j + 1;
+            out->flat_z = deepest + mlp_flat_from(f);
+        }
+    }
+}
+
+typedef struct {
+    uint64_t hash;
+    size_t unit;
+} fingerprint;
+
+static int compare_fingerprints(const void *left, const void *right) {
+    const fingerprint *a = left, *b = right;
+    return a->hash != b->hash ? (a->hash > b->hash) - (a->hash < b->hash)
+                              : (a->unit > b->unit) - (a->unit < b->unit);
+}
+
+static bool find_twins(const mlp_net *net, const mlp_layer *layer, mlp_layer_vitals *out,
+                       mlp_error *error) {
+    fingerprint *prints = mlp_alloc_zeroed(layer->units, sizeof *prints, error);
+    if (!prints)
+        return false;
+    for (size_t i = 0; i < layer->inputs + !net->config.no_bias; i++) {
+        const double *row =
+            mlp_plane_at(net, net->state, MLP_PARAMETERS,
+                         i < layer->inputs ? layer->weights_at + i * layer->units : layer->bias_at);
+        for (size_t j = 0; j < layer->units; j++) {
+            uint64_t bits;
+            memcpy(&bits, &(double){row[j] + 0.0}, sizeof bits); /* -0 + 0 is 0 */
+            prints[j] = (fingerprint){mlp_mix(prints[j].hash, bits), j + 1};
+        }
+    }
+    qsort(prints, layer->units, sizeof *prints, compare_fingerprints);
+    for (size_t j = 1; j < layer->units; j++) {
+        if (prints[j].hash == prints[j - 1].hash && out->twin_units++ == 0) {
+            out->twins[0] = prints[j - 1].unit;
+            out->twins[1] = prints[j].unit;
+        }
+    }
+    free(prints);
+    return true;
+}
+
+static bool conclude(examination *e, mlp_error *error) {
+    const mlp_net *net = e->net;
+    double rows = (double)e->vitals->rows;
+    const unit_tally *units = e->units;
+    for (size_t l = 0; l <= net->config.depth; units += net->layers[l++].units) {
+        const mlp_layer *layer = &net->layers[l];
+        mlp_layer_vitals *out = &e->layers[l];
+        judge_units(units, layer, e->vitals->rows, out);
+        size_t count = layer->inputs * layer->units;
+        out->delta_norm = sqrt(out->delta_norm);
+        out->gradient_norm =
+            sqrt(net->kernels->sum_of_squares(e->gradients + layer->weights_at, count));
+        out->weight_norm = sqrt(net->kernels->sum_of_squares(
+            mlp_plane_at(net, net->state, MLP_PARAMETERS, layer->weights_at), count));
+        if (l > 0 && l < net->config.depth && !find_twins(net, layer, out, error))
+            return false;
+    }
+    size_t outputs = mlp_output_layer(net)->units;
+    for (const unit_tally *y = units; y < units + outputs; y++)
+        e->vitals->target_variance +=
+            (y->squares / rows - (y->sum / rows) * (y->sum / rows)) / (double)outputs;
+    return true;
+}
+
+static bool prepare(examination *e, mlp_error *error) {
+    size_t count = mlp_output_layer(e->net)->units;
+    for (size_t l = 0; l <= e->net->config.depth; l++) {
+        count += e->net->layers[l].units;
+        e->layers[l] = (mlp_layer_vitals){0};
+    }
+    e->units = mlp_alloc(count, sizeof *e->units, error);
+    e->gradients = mlp_alloc_zeroed(e->net->plane_bytes, 1, error);
+    for (size_t i = 0; e->units && i < count; i++)
+        e->units[i] = (unit_tally){.low = INFINITY, .high = -INFINITY, .least_depth = INFINITY};
+    return e->units && e->gradients;
+}
+
+bool mlp_net_examine(const mlp_net *net, const mlp_data *data, mlp_vitals *vitals,
+                     mlp_layer_vitals *layers, mlp_error *error) {
+    *vitals = (mlp_vitals){.rows = data->rows};
+    examination e = {.net = mlp_net_in_float64(net, 0, error), .vitals = vitals, .layers = layers};
+    mlp_feed feed = {0};
+    bool ok = e.net && prepare(&e, error) &&
+              mlp_feed_open(&feed, net, data, MLP_FEED_TRAINING, NULL, error);
+    feed.net = e.net;
+    ok = ok && run_rows(&e, &feed, error) && conclude(&e, error);
+    mlp_feed_close(&feed);
+    mlp_net_free(e.net);
+    free(e.units);
+    free(e.gradients);
+    return ok;
+}

@@ -1,0 +1,111 @@
+-- Breakpoints, watches, and values over time.
+local breakpoints = require "mlp.breakpoints"
+local core = require "mlp.core"
+local names = require "mlp.names"
+local registry = require "mlp.registry"
+local types = require "mlp.types"
+
+local define = registry.define
+
+---@type table<mlp.Debugger, string[]>
+local watches = setmetatable({}, { __mode = "k" })
+
+define {
+  name = "dbg:breakpoint",
+  params = { { "condition", types.either(types.string, types.callback) } },
+  options = { { "label", types.string, "What to call it in listings." } },
+  summary = "Makes dbg:run stop after an iteration that meets the condition. Returns its number.",
+  details = "A comparison with a number, which without a subscript holds if any element meets it; dead or "
+    .. "saturated, for a hidden unit that has been so for an epoch's worth of rows; or a function of the net.",
+  example = 'dbg:breakpoint("loss < 0.01")',
+  ---@param dbg mlp.Debugger
+  ---@param condition string|function
+  ---@param options table
+  run = function(dbg, condition, options) return breakpoints.add(dbg, condition, options.label) end,
+}
+
+define {
+  name = "dbg:delete",
+  params = { { "n", types.count, optional = true } },
+  summary = "Removes breakpoint n, or all of them.",
+  example = "dbg:delete()",
+  run = breakpoints.delete,
+}
+
+define {
+  name = "dbg.breakpoints",
+  summary = "A list of their {number, condition}.",
+  example = "dbg.breakpoints",
+  get = function(dbg)
+    local list = {}
+    for i, breakpoint in ipairs(breakpoints.of(dbg)) do
+      list[i] = { number = breakpoint.number, condition = breakpoint.text }
+    end
+    return list
+  end,
+}
+
+---@param dbg mlp.Debugger
+---@param text string
+---@return string[] # the watches other than that one
+local function without(dbg, text)
+  local others = {}
+  for _, watched in ipairs(watches[dbg] or {}) do
+    others[#others + 1] = watched ~= text and watched or nil
+  end
+  return others
+end
+
+define {
+  name = "dbg:watch",
+  params = { { "name", types.string } },
+  summary = "Has the commands show a quantity or element after each move, and records it for plots.",
+  example = 'dbg:watch("W1[1,2]")',
+  ---@param dbg mlp.Debugger
+  ---@param name string
+  run = function(dbg, name)
+    local reference = names.parse_probe(dbg, name)
+    core.record(dbg, reference)
+    watches[dbg] = without(dbg, reference.text)
+    table.insert(watches[dbg], reference.text)
+  end,
+}
+
+define {
+  name = "dbg:unwatch",
+  params = { { "name", types.string, optional = true } },
+  summary = "Removes that watch, or all of them.",
+  example = "dbg:unwatch()",
+  ---@param dbg mlp.Debugger
+  ---@param name? string
+  run = function(dbg, name)
+    local all, others = dbg.watches, name and without(dbg, names.parse_probe(dbg, name).text) or {}
+    if name and #others == #all then
+      core.fail(
+        ("%s is not watched; %s"):format(
+          name,
+          #all > 0 and "these are: " .. table.concat(all, ", ") or "nothing is"
+        )
+      )
+    end
+    watches[dbg] = others
+  end,
+}
+
+define {
+  name = "dbg.watches",
+  summary = "A list of the watched names.",
+  example = "dbg.watches",
+  get = function(dbg) return without(dbg, "") end,
+}
+
+define {
+  name = "dbg:trace",
+  params = { { "name", types.string } },
+  summary = "{first, stride, values}: an element, or a quantity's norm, after each iteration up to now.",
+  details = "What was not watched is replayed. Past 32,768 values it keeps every second one, and so on.",
+  example = 'dbg:run(3);\ndbg:trace("W1[1,2]")',
+  ---@param dbg mlp.Debugger
+  ---@param name string
+  run = function(dbg, name) return core.trace(dbg, names.parse_probe(dbg, name)) end,
+}

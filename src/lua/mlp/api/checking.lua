@@ -1,0 +1,178 @@
+-- Questions to a net. The modules that answer them load on first use.
+local arguments = require "mlp.arguments"
+local core = require "mlp.core"
+local format = require "mlp.text.format"
+local registry = require "mlp.registry"
+local screen = require "mlp.text.screen"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic(
+  "checking",
+  [[
+These calls change nothing in the net, and their results print as reports.]]
+)
+
+local SAMPLES = { "x, y | data", arguments.SAMPLES }
+local NAME = { { "name", types.string } }
+
+define {
+  name = "net:why",
+  params = NAME,
+  summary = "How the latest pass came to one number: {value, terms}, which prints as the working.",
+  details = "For z, da, dW, db and the loss, terms lists the numbers that sum to the value. For a parameter "
+    .. "it is the last update.",
+  example = 'net:step(x, y);\nnet:why("dW1[1,1]")',
+  ---@param net mlp.Net
+  ---@param name string
+  run = function(net, name) return require "mlp.explain.why"(net, name) end,
+}
+
+define {
+  name = "dbg:why",
+  params = NAME,
+  summary = "The same for the debugger's net. It can replay a parameter's last update at any time.",
+  example = 'dbg:step();\ndbg:why("W1[1,1]")',
+  ---@param dbg mlp.Debugger
+  ---@param name string
+  run = function(dbg, name)
+    local can_replay = dbg.net.iteration > dbg.timeline.first
+    return require "mlp.explain.why"(
+      dbg.net,
+      name,
+      can_replay and function() return core.review(dbg) end or nil
+    )
+  end,
+}
+
+local ANSWERS = { "answers", types.table }
+local CHECK_OPTIONS = {
+  {
+    "digits",
+    types.natural,
+    "The decimal places that answers must have right. Without it each is held to those it "
+      .. "was written with, but to at least two significant digits and at most nine.",
+  },
+}
+
+---A twin of the net that has been through the forward and backward pass on these samples.
+---@param net mlp.Net
+---@param x mlp.Matrix
+---@param y mlp.Matrix
+---@return mlp.Net
+local function after_pass(net, x, y)
+  local twin = net:copy()
+  twin:forward(x)
+  twin:backward(y)
+  return twin
+end
+
+define {
+  name = "net:check",
+  params = { { "x", types.matrix }, { "y", types.matrix }, ANSWERS },
+  options = CHECK_OPTIONS,
+  summary = "Marks your own values for one iteration, given by name. Returns {ok, first, mistake}.",
+  details = "W1 there is the weights after the update. first is the earliest wrong quantity. mistake is set only if "
+    .. "replaying it gives your numbers, and for scale, factor is set too.",
+  example = "net:check(x, y, {a1 = {0.594, 0.596}, delta2 = {-0.121, 0.0396}})",
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix
+  ---@param y mlp.Matrix
+  ---@param answers table
+  ---@param options table
+  run = function(net, x, y, answers, options)
+    return require "mlp.check.marking"(after_pass(net, x, y), answers, options.digits)
+  end,
+}
+
+define {
+  name = "dbg:check",
+  params = { ANSWERS },
+  options = CHECK_OPTIONS,
+  summary = "net:check on the rows of the iteration under way.",
+  details = "Between iterations it takes the one just finished, or the next if the answers fit that one better.",
+  example = "dbg:check{loss = 0.2405}",
+  ---@param dbg mlp.Debugger
+  ---@param answers table
+  ---@param options table
+  run = function(dbg, answers, options)
+    local mark = require "mlp.check.marking"
+    local finished = core.is_updated(dbg.net) and mark(dbg.net, answers, options.digits)
+    if finished and finished.ok then
+      return finished
+    end
+    local coming = mark(core.preview(dbg), answers, options.digits)
+    local fits_better = not finished or coming.ok or coming.mistake and not finished.mistake
+    return fits_better and coming or finished
+  end,
+}
+
+local Gradcheck = {}
+
+---@param result table
+---@return string
+function Gradcheck.__tostring(result)
+  local text = (
+    "%s: %s %s central differences. The largest relative difference is %s "
+    .. "(the limit is %s), at %s: %s against %s."
+  ):format(
+    result.ok and "ok" or "FAILED",
+    format.counted(result.compared, "gradient"),
+    result.ok and "agree with" or "were held against",
+    format.number(result.error, 2),
+    format.number(result.tolerance),
+    result.worst,
+    format.number(result.gradient, 9),
+    format.number(result.difference, 9)
+  )
+  local kinks = (" %d more lie at a kink, where the loss has no derivative."):format(result.at_kinks)
+  return format.wrap(text .. (result.at_kinks > 0 and kinks or ""), screen.width(), "")
+end
+
+define {
+  name = "net:gradcheck",
+  params = { SAMPLES },
+  summary = "Holds the engine's gradients against central differences. Returns {ok, error}.",
+  details = "It takes the first 128 rows, and up to 100 elements of each W and b.",
+  example = "net:gradcheck(x, y)",
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  ---@param y? mlp.Matrix
+  run = function(net, x, y) return setmetatable(core.gradcheck(net, x, y), Gradcheck) end,
+}
+
+define {
+  name = "net:doctor",
+  params = { SAMPLES },
+  summary = "A list of {kind, layer, message} for what keeps the net from learning; empty if it is healthy.",
+  details = "The kinds are dead, saturated, vanishing, exploding, symmetric and unscaled.",
+  example = "net:doctor(x, y)",
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  ---@param y? mlp.Matrix
+  run = function(net, x, y) return require "mlp.check.doctor"(net, core.examine(net, x, y)) end,
+}
+
+define {
+  name = "dbg:samples",
+  summary = "The x and y, or the data set, that the debugger steps through.",
+  example = "net:doctor(dbg:samples())",
+  ---@param dbg mlp.Debugger
+  run = function(dbg)
+    local _, x, y = core.debugged(dbg)
+    return table.unpack { x, y }
+  end,
+}
+
+define {
+  name = "net:worked",
+  params = { { "x", types.matrix }, { "y", types.matrix }, { "path", types.path } },
+  summary = "Writes one whole iteration as a worked solution, in Markdown (.md) or LaTeX (.tex).",
+  example = 'net:worked(x, y, "answer.tex")',
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix
+  ---@param y mlp.Matrix
+  ---@param path string
+  run = function(net, x, y, path) require "mlp.explain.worked"(after_pass(net, x, y), path) end,
+}

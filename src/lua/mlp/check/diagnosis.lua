@@ -1,0 +1,164 @@
+-- Finds the mistake whose replay gives all of the user's numbers, if there is one.
+local answers = require "mlp.check.answers"
+local core = require "mlp.core"
+local mistakes = require "mlp.check.mistakes"
+
+local DEEPEST_BY_LAYER = 40 -- a deeper net is only tried with the mistake in all layers
+
+---@class mlp.Diagnosis
+---@field mistake mlp.Mistake
+---@field miss number
+---@field layer? integer
+---@field factor? number
+
+---The user's work on one problem.
+---@class mlp.Sheet
+---@field problem mlp.Problem
+---@field answers mlp.Answer[]
+---@field wrong mlp.Answer[]
+---@field round? fun(name: string, value: mlp.Matrix): mlp.Matrix as the user may have rounded along the way
+
+---@param list mlp.Answer[]
+---@param candidates_for fun(name: string): table
+---@return number
+local function worst_miss(list, candidates_for)
+  local worst = 0
+  for _, answer in ipairs(list) do
+    worst = worst > 1 and worst or math.max(worst, (answers.compare(answer, candidates_for(answer.name))))
+  end
+  return worst
+end
+
+---The first layer, in the order of computation, in which the replay leaves the truth.
+---@param problem mlp.Problem
+---@param results table
+---@return integer
+local function first_layer_affected(problem, results)
+  local right = problem:replay {}
+  for step = 1, 2 * problem.depth do
+    local l = step <= problem.depth and step or 2 * problem.depth + 1 - step
+    local name = (step <= problem.depth and "z" or "delta") .. l
+    if results[name] ~= right[name] then
+      return l
+    end
+  end
+  return problem.depth
+end
+
+---@param sheet mlp.Sheet
+---@param mistake mlp.Mistake
+---@return mlp.Diagnosis?
+local function by_replay(sheet, mistake)
+  local problem, scopes, best = sheet.problem, { function() return true end }, nil
+  if mistake.by_layer then
+    scopes[2] = function(l) return l < problem.depth end
+    for only = 1, problem.depth <= DEEPEST_BY_LAYER and problem.depth or 0 do
+      scopes[#scopes + 1] = function(l) return l == only end
+    end
+  end
+  for _, hooks in ipairs(mistake.variants) do
+    for _, scope in ipairs(scopes) do
+      local variant = setmetatable({ at = scope }, { __index = hooks })
+      local exact, rounded =
+        problem:replay(variant), sheet.round and problem:replay(variant, sheet.round) or {}
+      local miss = worst_miss(sheet.answers, function(name) return { exact[name], rounded[name] } end)
+      if miss <= 1 and not (best and best.miss <= miss) then
+        best = { mistake = mistake, miss = miss, layer = first_layer_affected(problem, exact) }
+      end
+    end
+  end
+  return best
+end
+
+---@param sheet mlp.Sheet
+---@param mistake mlp.Mistake
+---@return mlp.Diagnosis?
+local function by_transposing(sheet, mistake)
+  local miss = worst_miss(
+    sheet.wrong,
+    function(name) return { core.matrix(sheet.problem.done[name]):t() } end
+  )
+  return miss <= 1 and { mistake = mistake, miss = miss } or nil
+end
+
+---A quantity is `start + change`, and a factor scales the change: for a parameter, that is its update.
+---@param problem mlp.Problem
+---@param name string
+---@return mlp.Matrix start
+---@return mlp.Matrix change
+local function parts_of(problem, name)
+  local right = core.matrix(problem.done[name])
+  local start = name:find "^[Wb]" and problem.ready[name] or 0 * right
+  return start, right - start
+end
+
+---The factor that the wrong answers allow, if they are too many and too precise to agree by chance.
+---@param sheet mlp.Sheet
+---@return number?
+local function fitted_factor(sheet)
+  local low, high, evidence, in_first = -math.huge, math.huge, 0, nil
+  for _, answer in ipairs(sheet.wrong) do
+    local start, change = parts_of(sheet.problem, answer.name)
+    for _, cell in ipairs(answer.cells) do
+      local fits = cell.row <= change.rows and cell.col <= change.cols and change[cell.row][cell.col] ~= 0
+      if fits then
+        local size = change[cell.row][cell.col]
+        local factor, slack =
+          (cell.value - start[cell.row][cell.col]) / size,
+          (answers.unit(cell, cell.value) / 2 + answer.noise) / math.abs(size)
+        low, high = math.max(low, factor - slack), math.min(high, factor + slack)
+      end
+    end
+    evidence = evidence + #select(2, answers.compare(answer, { start + change }))
+    in_first = in_first or evidence
+  end
+  local factor = (low + high) / 2
+  local is_sure = in_first >= 2 and (evidence >= 3 or high - low < 1e-3 * math.abs(factor))
+  return is_sure and low <= high and low * high > 0 and factor or nil
+end
+
+---@param sheet mlp.Sheet
+---@param mistake mlp.Mistake
+---@return mlp.Diagnosis?
+local function by_scaling(sheet, mistake)
+  local problem, y = sheet.problem, sheet.problem.ready.y
+  local factors, gradients = {}, problem:replay {}
+  for _, count in ipairs { 1, y.rows, y.cols, y.rows * y.cols } do
+    table.move(
+      { count, 1 / count, 2 * count, 0.5 / count, count / 2, 2 / count },
+      1,
+      6,
+      #factors + 1,
+      factors
+    )
+  end
+  factors[#factors + 1] = fitted_factor(sheet)
+  for _, factor in ipairs(factors) do
+    local miss = worst_miss(sheet.wrong, function(name)
+      local start, change = parts_of(problem, name)
+      local updated = name:find "^[Wb]" and problem:updated(gradients, factor)
+      return { start + factor * change, updated and updated[name] or nil }
+    end)
+    if miss <= 1 then
+      return { mistake = mistake, miss = miss, factor = factor }
+    end
+  end
+  return nil
+end
+
+local FINDERS = { transposed = by_transposing, scale = by_scaling }
+
+---Some mistakes amount to a constant factor, so scale is only named when no other fits.
+---@param sheet mlp.Sheet
+---@return mlp.Diagnosis?
+return function(sheet)
+  local best
+  for _, mistake in ipairs(mistakes) do
+    local found = not (best and mistake.name == "scale")
+      and (FINDERS[mistake.name] or by_replay)(sheet, mistake)
+    if found and not (best and best.miss <= found.miss) then
+      best = found
+    end
+  end
+  return best
+end

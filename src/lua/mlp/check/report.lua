@@ -1,0 +1,128 @@
+-- What `check` tells the user.
+local answers = require "mlp.check.answers"
+local block = require "mlp.text.block"
+local core = require "mlp.core"
+local format = require "mlp.text.format"
+local layout = require "mlp.explain.layout"
+local screen = require "mlp.text.screen"
+local steps = require "mlp.explain.steps"
+
+local VERDICTS =
+  { right = "right", wrong = "wrong", carried = "wrong, but it follows from your earlier values" }
+
+---@param answer mlp.Answer
+---@param right mlp.Matrix
+---@return string[]
+local function side_by_side(answer, right)
+  local own, lines, room = answer.matrix, {}, screen.width() - 11
+  local digits = 6
+  for _, cell in ipairs(select(2, answers.compare(answer, { right }))) do
+    local is_there = cell.row <= right.rows and cell.col <= right.cols
+    digits = is_there and format.number(cell.value) == format.number(right[cell.row][cell.col]) and 10
+      or digits
+  end
+  local left = own and own.rows * own.cols > 1 and block.whole(own, room, layout.TALLEST, digits)
+  local other = left and block.whole(right, room, layout.TALLEST, digits)
+  if left and other then
+    lines = block.beside { "    yours  ", left, "    right  ", other }
+    if block.width(lines) > screen.width() then
+      lines = block.append(block.beside { "    yours  ", left }, block.beside { "    right  ", other })
+    end
+  end
+  if own and (own.rows ~= right.rows or own.cols ~= right.cols) then
+    lines[#lines + 1] = ("    yours is %d×%d, but %s is %d×%d"):format(
+      own.rows,
+      own.cols,
+      answer.name,
+      right.rows,
+      right.cols
+    )
+    return lines
+  end
+  local wrong = select(2, answers.compare(answer, { right }))
+  if #lines == 0 or #wrong < #answer.cells then
+    local cell = wrong[1]
+    lines[#lines + 1] = format.wrap(
+      ("%s: yours %s, right %s%s"):format(
+        answer.name == "loss" and "loss" or ("%s[%d,%d]"):format(answer.name, cell.row, cell.col),
+        format.number(cell.value, digits),
+        format.number(right[cell.row][cell.col], digits),
+        #wrong > 1 and (" (and %s more)"):format(format.count(#wrong - 1)) or ""
+      ),
+      screen.width(),
+      "    "
+    )
+  end
+  return lines
+end
+
+---@param problem mlp.Problem
+---@param wanted string[] names; those that the net lacks are left out
+---@return string[]
+local function right_formulas(problem, wanted)
+  local by_name, lines = {}, {}
+  for _, explanation in ipairs(steps.of_iteration(problem.done)) do
+    for _, item in ipairs(explanation.items) do
+      by_name[item.name] = not item.formula:find "^," and { "  " .. item.name .. item.formula } or by_name[""]
+      by_name[""] = item.lines and block.beside { "  ", block.append({ item.formula }, item.lines) }
+        or by_name[""]
+    end
+  end
+  for _, name in ipairs(wanted) do
+    block.append(lines, by_name[name] or {})
+    by_name[name] = nil
+  end
+  return lines
+end
+
+---@param sheet mlp.Sheet
+---@param diagnosis? mlp.Diagnosis
+---@return string[]
+local function advice(sheet, diagnosis)
+  local first, wanted = sheet.wrong[1].name, {}
+  local story
+  if diagnosis then
+    local l = diagnosis.layer or 0
+    local parts =
+      { l = l, n = l + 1, L = sheet.problem.depth, factor = format.number(diagnosis.factor or 1, 4) }
+    story = ("The mistake (%s): %s"):format(
+      diagnosis.mistake.name,
+      (diagnosis.mistake.story:gsub("%$(%a+)", parts))
+    )
+    for i, name in ipairs(diagnosis.mistake.formulas) do
+      wanted[i] = name:gsub("%$(%a+)", parts)
+    end
+  else
+    story = "No known mistake gives your numbers, so look for a slip in the arithmetic. At "
+      .. "the prompt, why shows it for any element."
+  end
+  wanted[#wanted + 1] = first
+  return block.append(
+    { format.wrap(story, screen.width(), ""), "The right way:" },
+    right_formulas(sheet.problem, wanted)
+  )
+end
+
+---@param sheet mlp.Sheet
+---@param verdicts string[] one for each answer
+---@param diagnosis? mlp.Diagnosis
+---@return string
+return function(sheet, verdicts, diagnosis)
+  local first, texts = sheet.wrong[1], {}
+  local headline = first and "the first wrong value is " .. first.text
+    or #verdicts == 1 and "right"
+    or "all right"
+  local lines = {
+    screen.styled("bold", ("iteration %s: %s"):format(format.count(sheet.problem.done.iteration), headline)),
+  }
+  for i, answer in ipairs(sheet.answers) do
+    texts[i] = answer.text
+  end
+  for i, answer in ipairs(sheet.answers) do
+    lines[#lines + 1] = "  " .. format.pad(answer.text, block.width(texts) + 2) .. VERDICTS[verdicts[i]]
+    if verdicts[i] ~= "right" then
+      block.append(lines, side_by_side(answer, core.matrix(sheet.problem.done[answer.name])))
+    end
+  end
+  return table.concat(first and block.append(lines, advice(sheet, diagnosis)) or lines, "\n")
+end

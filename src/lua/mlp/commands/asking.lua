@@ -1,0 +1,164 @@
+local Call = require "mlp.commands.call"
+local block = require "mlp.text.block"
+local core = require "mlp.core"
+local current = require "mlp.current"
+local format = require "mlp.text.format"
+local mlp = require "mlp.api"
+local position = require "mlp.explain.position"
+local registry = require "mlp.registry"
+local scope = require "mlp.shell.scope"
+local types = require "mlp.types"
+
+local define = registry.define
+
+---@param call mlp.Call
+---@return string
+local function quantity_in(call) return (call:word():gsub("^net%.", ""):gsub("^x%f[%W]", "a0")) end
+
+define {
+  name = "show",
+  usage = "show [NAME]",
+  summary = "Shows a quantity such as W1 or dW2[1,2], or the whole net.",
+  example = "show W1",
+  complete = Call.quantity_names,
+  ---@param call mlp.Call
+  run = function(call)
+    local dbg, name = Call.debugger(), quantity_in(call)
+    if name ~= "" and name ~= "net" then
+      return call:say(block.named(name, dbg.net:get(name)))
+    end
+    call:say(dbg.net)
+    for _, each in ipairs(dbg.net:names()) do
+      call:say(block.named(each, dbg.net[each]))
+    end
+    call:say(position.next_line(dbg))
+  end,
+}
+
+define {
+  name = "why",
+  usage = "why NAME[i,j]",
+  summary = "Shows how a number came about, down the chain rule to the loss.",
+  details = "For a weight it shows the last update.",
+  example = "step;\nwhy dW1[1,1]",
+  complete = Call.quantity_names,
+  ---@param call mlp.Call
+  run = function(call)
+    local dbg = Call.debugger()
+    call:required_word()
+    call:say(dbg:why(quantity_in(call)))
+  end,
+}
+
+define {
+  name = "check",
+  usage = "check NAME = VALUE, ...",
+  summary = "Marks your own values for this iteration, and names the mistake.",
+  details = "A NAME can be one element, such as dW1[1,2]. Add digits = 4 to ask for four decimal places.",
+  example = "check delta2 = {0.1209, -0.0396}, loss = 0.24",
+  takes_lua = true,
+  ---@param call mlp.Call
+  run = function(call)
+    local dbg = Call.debugger()
+    local fields = call:required_word():gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
+    local answers =
+      call:expression(fields:find "=" and not fields:find "^%b{}$" and "{" .. fields .. "\n}" or fields)()
+    if types.kind(answers) ~= "table" then
+      core.fail "give your values by name, as in: check dW1 = {{0.1, 0.2}, {0.3, 0.4}}"
+    end
+    local options = { digits = answers.digits }
+    answers.digits = nil
+    call:say(dbg:check(answers, options))
+  end,
+}
+
+for _, question in ipairs {
+  { "gradcheck", "Holds the engine's gradients against central differences." },
+  { "doctor", "Looks for what keeps the net from learning." },
+} do
+  local name = question[1]
+  define {
+    name = name,
+    usage = name,
+    summary = question[2],
+    example = name,
+    ---@param call mlp.Call
+    run = function(call)
+      call:refuse_arguments()
+      local dbg = Call.debugger()
+      call:say(dbg.net[name](dbg.net, dbg:samples()))
+    end,
+  }
+end
+
+---Splits "WHAT log FILE", in which each part may be missing.
+---@param text string
+---@return string what
+---@return string? path
+---@return boolean log
+local function plot_arguments(text)
+  local log, path = false, nil
+  for _ = 1, 2 do
+    local before, _, word = text:match "^(.-)%s*([\"'])([^\"']*)%2$"
+    local is_quoted = before ~= nil
+    if not is_quoted then
+      before, word = text:match "^(.-)%s*(%S*)$"
+    end
+    local root = word:match "^([%a_][%w_]*)[.:%[]"
+    local is_picture = word:lower():find "%.png$" or word:lower():find "%.svg$" or word:lower():find "%.pdf$"
+    if word == "log" and not is_quoted then
+      text, log = before, true
+    elseif
+      not path and (is_quoted or is_picture or word:find "%.%a+$" and not (root and scope.get(root)))
+    then
+      text, path = before, word
+    end
+  end
+  return text, path, log
+end
+
+---@param call mlp.Call
+---@param what string
+---@return any subject
+---@return string[]? names for a debugger
+local function plot_subject(call, what)
+  local word = what:match "^[%a_][%w_]*"
+  if what == "" or what == "loss" then
+    return current.plottable
+      or core.fail "there is no loss to plot yet; type demo and run 1000, or train a net"
+  elseif what == "watch" or what == "watches" then
+    local dbg = Call.debugger()
+    return dbg, #dbg.watches > 0 and dbg.watches or core.fail "nothing is watched; try watch W1[1,2]"
+  elseif word and core.is_quantity(word) and scope.get(word) == nil then
+    return Call.debugger(), { what }
+  end
+  return (call:expression(what)())
+end
+
+define {
+  name = "plot",
+  usage = "plot [WHAT] [log] [FILE]",
+  summary = "Plots the latest loss, here or into a .png, .svg or .pdf.",
+  details = "WHAT is loss; a quantity or element, over the iterations; watch, for all "
+    .. "that is watched; or Lua that gives a "
+    .. "history or a list of numbers.",
+  example = "run 1000\nplot W1[1,2]",
+  takes_path = true,
+  ---@param call mlp.Call
+  run = function(call)
+    local what, path, log = plot_arguments(call.text)
+    local subject, names = plot_subject(call, what)
+    local kind = types.kind(subject)
+    if kind == "history" or kind == "debugger" then
+      subject:plot(path, { log = log, names = names })
+    elseif kind == "table" or kind == "matrix" then
+      mlp.plot({ [what] = subject }, path, { log = log })
+    else
+      local wanted = "loss, a quantity such as W1[1,2], a history or a list of numbers"
+      core.fail(("cannot plot %s, which is %s; plot takes %s"):format(what, types.quote(subject), wanted))
+    end
+    if path then
+      call:say("wrote " .. format.printable(path))
+    end
+  end,
+}

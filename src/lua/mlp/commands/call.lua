@@ -1,0 +1,109 @@
+-- One use of a command.
+local core = require "mlp.core"
+local mlp = require "mlp.api"
+local scope = require "mlp.shell.scope"
+local screen = require "mlp.text.screen"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+---@class mlp.Call
+---@field command mlp.Entry
+---@field text string all that follows the command's word
+---@field is_quiet boolean the line ends in ;
+---@field compile fun(code: string): function? with the user's variables in reach
+local Call = {}
+Call.__index = Call
+
+---@param command mlp.Entry
+---@param text string
+---@param is_quiet boolean
+---@param compile fun(code: string): function?
+---@return string? status
+function Call.run(command, text, is_quiet, compile)
+  return command.run(
+    setmetatable({ command = command, text = text, is_quiet = is_quiet, compile = compile }, Call)
+  )
+end
+
+---@param text any
+function Call:say(text)
+  if not self.is_quiet then
+    screen.say(tostring(text))
+  end
+end
+
+---@param code string Lua expressions
+---@return function
+function Call:expression(code)
+  return self.compile("return " .. code)
+    or core.fail(("cannot read '%s'; the form is %s"):format(self.text, self.command.usage))
+end
+
+---@return string # the text without enclosing quotes
+function Call:word() return select(2, self.text:match "^([\"'])(.*)%1$") or self.text end
+
+---@return string
+function Call:required_word()
+  return self.text ~= "" and self:word()
+    or core.fail(
+      ("the form is %s, as in: %s"):format(self.command.usage, self.command.example:match "[^\n]*$")
+    )
+end
+
+function Call:refuse_arguments()
+  if self.text ~= "" then
+    core.fail(("%s takes nothing after it; see help %s"):format(self.command.name, self.command.name))
+  end
+end
+
+---@param kind? mlp.Type
+---@return integer?
+function Call:number(kind)
+  if self.text == "" then
+    return nil
+  end
+  local is_grouped = self.text:gsub(",%d%d%d", ""):find "^%d%d?%d?$"
+  local number, extra = self:expression(is_grouped and self.text:gsub(",", "") or self.text)()
+  if extra ~= nil then
+    core.fail(("%s takes one number; the form is %s"):format(self.command.name, self.command.usage))
+  end
+  return types.check(kind or types.count, "the number after " .. self.command.name, number)
+end
+
+---@type {debugger: mlp.Debugger?, values: table<string, any>} the variables that stepping began with
+local bound = { values = {} }
+
+---@param dbg mlp.Debugger
+---@param text string names the variables
+function Call.bind_variables(dbg, text)
+  bound = { debugger = dbg, values = {} }
+  for name in text:gmatch "[%a_][%w_]*" do
+    local value = scope.get(name)
+    bound.values[name] = (
+      types.kind(value) == "net"
+      or types.data.accepts(value)
+      or types.matrix.accepts(value)
+    )
+        and value
+      or nil
+  end
+end
+
+---Says, once, if a variable no longer holds what is being stepped.
+---@return mlp.Debugger
+function Call.debugger()
+  local dbg = mlp.debugger() or core.fail "no net is being stepped; type demo, or debug NET, X, Y"
+  for _, name in ipairs(dbg == bound.debugger and suggest.keys(bound.values) or {}) do
+    if not rawequal(scope.get(name), bound.values[name]) then
+      bound.values[name] = nil
+      screen.notice(("note: commands still use the old %s; to switch, type debug net, x, y"):format(name))
+    end
+  end
+  return dbg
+end
+
+---For completion.
+---@return string[]
+function Call.quantity_names() return mlp.debugger() and require("mlp.names").of(mlp.debugger().net) or {} end
+
+return Call

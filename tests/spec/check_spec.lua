@@ -1,0 +1,263 @@
+local support = require "support"
+local contains, fails, pick = support.contains, support.fails, support.pick
+
+local SLOPES = {
+  sigmoid = function(a) return a * (1 - a) end,
+  tanh = function(a) return 1 - a * a end,
+  softplus = function(a) return 1 - (-a):map(math.exp) end,
+}
+
+-- A student's iteration with mse and plain gradient descent, who may make one mistake throughout.
+local function by_hand(net, x, y, mistake)
+  local work = { a0 = x }
+  for l, f in ipairs(net.activations) do
+    work["z" .. l] = work["a" .. l - 1]:dot(net["W" .. l]) + (mistake == "no_bias" and 0 or net["b" .. l])
+    work["a" .. l] = mlp[f](work["z" .. l])
+  end
+  local miss = work["a" .. #net] - y
+  work.loss = (miss * miss):mean()
+  miss = mistake == "sign" and -miss or mistake == "abs" and miss:abs() or miss
+  local da = miss * (mistake == "scale" and 2 or 2 / (y.rows * y.cols))
+  for l = #net, 1, -1 do
+    local f = net.activations[l]
+    local at = work[(mistake == "derivative_at_z" and f ~= "softplus" and "z" or "a") .. l]
+    local delta = mistake == "no_derivative" and da or da * SLOPES[f](at)
+    local dW, W = work["a" .. l - 1]:t():dot(delta), net["W" .. l]
+    work["delta" .. l], work["dW" .. l], work["db" .. l] =
+      delta, mistake == "transposed" and dW:t() or dW, delta:sum(1)
+    work["W" .. l], work["b" .. l] = W - net.lr * dW, net["b" .. l] - net.lr * delta:sum(1)
+    if mistake == "gradient_for_weights" then
+      da = dW:sum(2):t()
+    else
+      da = delta:dot(
+        mistake == "untransposed_weights" and W.rows == W.cols and W
+          or mistake == "updated_weights" and work["W" .. l]:t()
+          or W:t()
+      )
+    end
+  end
+  work.a0 = nil
+  return work
+end
+
+-- Its outputs miss in both directions and its last layers are square, so that every mistake shows.
+local function random_net()
+  local width = math.random(2, 4)
+  local options = {
+    math.random(2, 4),
+    hidden = pick { "sigmoid", "tanh", "softplus" },
+    lr = 0.5,
+    init = "uniform01",
+    seed = math.random(1e6),
+  }
+  for l = 2, math.random(3, 5) do
+    options[l] = width
+  end
+  local net = mlp.net(options)
+  for l = 1, #net do
+    net["W" .. l] = 2 * net["W" .. l] - 1
+  end
+  local x = mlp.random(math.random(3), options[1], { seed = math.random(1e6) })
+  local y = 0 * net:predict(x) + table.move({ 0, 1, 0, 1 }, 1, width, 1, {})
+  return net, x, y
+end
+
+local function rounded(work, pattern)
+  local written = {}
+  for name, value in pairs(work) do
+    written[name] = mlp.matrix(value):map(function(number) return tonumber(pattern:format(number)) end)
+  end
+  return written
+end
+
+describe("check", function()
+  for _, mistake in ipairs {
+    "sign",
+    "scale",
+    "transposed",
+    "untransposed_weights",
+    "no_derivative",
+    "derivative_at_z",
+    "abs",
+    "no_bias",
+    "updated_weights",
+    "gradient_for_weights",
+  } do
+    it("names " .. mistake .. " in random nets, from all values or from some", function()
+      math.randomseed(10)
+      for _ = 1, 15 do
+        local net, x, y = random_net()
+        local work, some = by_hand(net, x, y, mistake), {}
+        for name, value in pairs(work) do
+          some[name] = (name == "dW1" or #name % 3 == net.seed % 3) and value or nil
+        end
+        for _, answers in ipairs { work, some, { dW1 = work.dW1 }, rounded(work, "%.5g") } do
+          local result = net:check(x, y, answers)
+          assert.same({ false, mistake }, { result.ok, result.mistake })
+          contains(tostring(result), "yours", "right", "(" .. mistake .. ")")
+        end
+      end
+    end)
+  end
+
+  it("passes right answers, exact or rounded, and changes nothing", function()
+    math.randomseed(11)
+    for _ = 1, 30 do
+      local net, x, y = random_net()
+      local work, before = by_hand(net, x, y), support.state(net)
+      for _, answers in ipairs { work, rounded(work, "%.2g"), rounded(work, "%.4g"), rounded(work, "%.9f") } do
+        local result = net:check(x, y, answers)
+        assert(result.ok and not result.first and not result.mistake, tostring(result))
+      end
+      assert.is_true(net:check(x, y, rounded(work, "%.3f"), { digits = 3 }).ok)
+      assert.equal(before, support.state(net))
+    end
+  end)
+
+  it("passes the engine's own values for any net, and names a sign there too", function()
+    math.randomseed(12)
+    for _ = 1, 40 do
+      local options, x, y = support.random_problem()
+      local net, answers = mlp.net(options), {}
+      net:step(x, y)
+      local twin = net:copy()
+      twin:step(x, y)
+      for _, name in ipairs(twin:names()) do
+        answers[name] = (name:find "^d?[zaWb][1-9]" or name:find "^delta") and twin[name] or nil
+      end
+      assert.is_true(net:check(x, y, answers).ok)
+      local last = "delta" .. #net
+      assert.equal("sign", net:check(x, y, { [last] = -twin[last] }).mistake)
+    end
+  end)
+
+  it("gives a random slip its place and no cause", function()
+    math.randomseed(13)
+    for _ = 1, 100 do
+      local net, x, y = random_net()
+      local work = by_hand(net, x, y)
+      local name = pick { "z1", "a2", "loss", "delta1", "delta2", "dW1", "dW2", "db1", "W2" }
+      local cells = mlp.matrix(work[name]):totable()
+      local row, j = pick(cells), math.random(#cells[1])
+      row[j] = row[j] * (1.1 + 0.2 * math.random())
+      work[name] = cells
+      local result = net:check(x, y, math.random(2) == 1 and work or { [name] = cells })
+      assert.same({ false, name }, { result.ok, result.first, result.mistake })
+    end
+  end)
+
+  it("holds an answer to its own decimals, to two significant digits, or to those asked for", function()
+    local net, x, y = support.lab() -- dW1[1,1] is 0.000367746637
+    for value, is_right in pairs {
+      [0.00037] = true,
+      [0.00036] = true,
+      [0.0003677] = true,
+      [0.000367746637123] = true,
+      [0.0004] = false,
+      [0] = false,
+      [0.00038] = false,
+      [0.0003679] = false,
+      [0.00036774699] = false,
+    } do
+      assert.same({ value, is_right }, { value, net:check(x, y, { ["dW1[1,1]"] = value }).ok })
+    end
+    assert.is_true(net:check(x, y, { ["dW1[1,1]"] = 0.0004 }, { digits = 4 }).ok)
+    assert.is_false(net:check(x, y, { loss = 0.24 }, { digits = 4 }).ok)
+  end)
+
+  it("accepts a calculation that goes on from its own rounded values", function()
+    local net, x, y = support.lab() -- 0.594 × 0.121 is 0.071874, where the exact value is 0.0718521
+    local work = { a1 = { 0.594, 0.596 }, delta2 = { 0.121, -0.0396 }, ["dW2[1,1]"] = 0.071874 }
+    assert.is_true(net:check(x, y, work).ok)
+    assert.is_false(net:check(x, y, { ["dW2[1,1]"] = 0.071874 }).ok)
+  end)
+
+  it("gives any constant factor, finds a mistake in one layer, and finds Mazur's", function()
+    local net, x, y = support.lab()
+    local right = by_hand(net, x, y)
+    support.near(net:check(x, y, { dW1 = 3.7 * right.dW1 }).factor, 3.7, 1e-7)
+    assert.equal("sign", net:check(x, y, { W2 = net.W2 + 0.1 * right.dW2 }).mistake)
+    local result = net:check(x, y, { delta2 = right.delta2, delta1 = right.delta2:dot(net.W2:t()) })
+    assert.same({ "delta1", "no_derivative" }, { result.first, result.mistake })
+    contains(tostring(result), "between a1 and z1", "da1 ⊙ a1(1 − a1)")
+    -- His output deltas times his updated w5 and w7: 0.13849856 × 0.35891648 − 0.03809824 × 0.51130127
+    contains(support.session "demo mazur;\ncheck da1[1] = 0.0302297", "updated_weights")
+  end)
+
+  it("works at the prompt on the iteration just shown or the next", function()
+    local net, x, y = support.lab()
+    net:step(x, y)
+    local input = ("demo;\nstep;\ncheck loss = 0.240484\ncheck loss = %.6f"):format(by_hand(net, x, y).loss)
+    contains(support.session(input), "iteration 1: right", "iteration 2: right")
+  end)
+
+  it("refuses wrong names, and marks a wrong shape as wrong", function()
+    local net, x, y = support.lab()
+    fails(function() net:check(x, y, { dw1 = 1 }) end, "did you mean 'dW1'")
+    fails(function() net:check(x, y, { dW3 = 1 }) end, "dW1 to dW2")
+    fails(function() net:check(x, y, { y = y }) end, "check takes")
+    fails(function() net:check(x, y, {}) end, "nothing to check")
+    contains(tostring(net:check(x, y, { W1 = mlp.random(3, 2) })), "yours is 3×2, but W1 is 2×2")
+    assert.is_false(net:check(x, y, { loss = 0 / 0 }).ok)
+  end)
+end)
+
+describe("gradcheck", function()
+  it("agrees for any net, and changes nothing", function()
+    math.randomseed(14)
+    for _ = 1, 100 do
+      local options, x, y = support.random_problem()
+      local net = mlp.net(options)
+      local result = net:gradcheck(x, y)
+      assert(result.ok and result.error < (options.dtype == "float32" and 1e-4 or 1e-6), tostring(result))
+      assert.equal(support.state(mlp.net(options)), support.state(net))
+    end
+  end)
+
+  it("leaves out a kink, where there is no derivative", function()
+    local result = mlp.net { 2, 3, 1, hidden = "relu", seed = 1 }:gradcheck({ { 0, 0 }, { 1, 1 } }, { 0, 1 })
+    assert.same({ true, 3, 10 }, { result.ok, result.at_kinks, result.compared })
+  end)
+end)
+
+describe("doctor", function()
+  for _, kind in ipairs { "dead", "saturated", "vanishing", "exploding", "symmetric", "unscaled" } do
+    it("finds just " .. kind .. " in its demo", function()
+      local output = support.session(
+        ("demo %s;\nfound = net:doctor(x, y)\n#found, found[1].kind, found[1].layer\ndoctor"):format(kind)
+      )
+      contains(output, ("1\t%s\t%d\n"):format(kind, kind == "unscaled" and 0 or 1), ": " .. kind)
+      contains(support.session_error "demo list", kind)
+    end)
+  end
+
+  it("finds nothing in healthy nets, new or trained", function()
+    assert.equal(
+      "0\n0\n0\n",
+      support.session "demo;\n#net:doctor(x, y)\ndemo xor;\n#net:doctor(x, y)\nrun 20000;\n#net:doctor(x, y)"
+    )
+    local x = 4 * mlp.random(300, 6, { seed = 1 }) - 2
+    local y = mlp.softmax(x:dot(mlp.random(6, 3, { seed = 2 })) * 3)
+    for _, hidden in ipairs { "sigmoid", "tanh", "relu", "gelu", "leaky_relu" } do
+      local net = mlp.net { 6, 24, 16, 3, hidden = hidden, output = "softmax", optimizer = "adam", seed = 1 }
+      assert.same({}, { table.unpack(net:doctor(x, y)) })
+      net:train(x, y, { epochs = 20, quiet = true })
+      assert.same({}, { table.unpack(net:doctor(x, y)) })
+    end
+  end)
+
+  it("finds one sick unit among healthy ones, and an overflow", function()
+    local x, y = mlp.random(20, 3, { seed = 1 }) - 0.5, mlp.random(20, 1, { seed = 2 })
+    local net = mlp.net { 3, 8, 8, 1, hidden = { "leaky_relu", "relu" }, seed = 1 }
+    net:set("b2[5]", -50)
+    net.W1 = mlp.matrix { net.W1:t()[1], table.unpack(net.W1:t():slice(1, 7):totable()) }:t()
+    local found = net:doctor(x, y)
+    assert.same(
+      { "symmetric", 1, "dead", 2 },
+      { found[1].kind, found[1].layer, found[2].kind, found[2].layer }
+    )
+    contains(found[1].message .. found[2].message, "Units 1 and 2", "unit 5")
+    net.W1, net.W2 = net.W1 * 1e200, net.W2 * 1e200
+    assert.equal("exploding", table.remove(net:doctor(x, y)).kind)
+  end)
+end)

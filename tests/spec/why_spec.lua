@@ -1,0 +1,185 @@
+local support = require "support"
+local contains, fails, near = support.contains, support.fails, support.near
+
+local function normal_cdf(z) -- Simpson's rule
+  local steps, sum = 400, 0
+  for k = 0, steps do
+    local weight = (k == 0 or k == steps) and 1 or k % 2 == 1 and 4 or 2
+    sum = sum + weight * math.exp(-(z * k / steps) ^ 2 / 2)
+  end
+  return 0.5 + sum * z / steps / 3 / math.sqrt(2 * math.pi)
+end
+
+local CALCULATOR = {
+  exp = math.exp,
+  ln = math.log,
+  sqrt = math.sqrt,
+  abs = math.abs,
+  min = math.min,
+  max = math.max,
+  Phi = normal_cdf,
+  sign = function(x) return x == 0 and 0 or x / math.abs(x) end,
+  sigmoid = function(z) return 1 / (1 + math.exp(-z)) end,
+  tanh = function(z) return 1 - 2 / (math.exp(2 * z) + 1) end,
+  phi = function(z) return math.exp(-z * z / 2) / math.sqrt(2 * math.pi) end,
+}
+
+local function calculate(text)
+  for symbol, code in pairs {
+    ["×"] = "*",
+    ["−"] = "-",
+    ["²"] = "^2",
+    ["√"] = "sqrt",
+    ["Φ"] = "Phi",
+    ["φ"] = "phi",
+  } do
+    text = text:gsub(symbol, code)
+  end
+  return assert(load("return " .. text, text, "t", CALCULATOR))()
+end
+
+-- Works out each printed line as a reader would. Returns the number of lines.
+local function verify(answer, noise)
+  local text, lines = tostring(answer), 0
+  for line in text:gmatch "[^\n]+" do
+    assert.is_true(utf8.len(line) < 80, line)
+  end
+  for _, operator in ipairs { "=", "%+", "/", "×", "−" } do
+    text = text:gsub("\n +(" .. operator .. " )", " %1")
+  end
+  for line in text:gmatch "[^\n]+" do
+    local numbers, claim = line:match "= .* = (.*) = (%S+)$"
+    if claim then
+      local got, want = calculate(numbers), tonumber(claim)
+      assert(math.abs(got - want) <= 1e-4 * math.abs(want) + noise, ("%s\ncomes to %.9g"):format(line, got))
+      if lines == 0 then
+        assert(math.abs(want - answer.value) <= 1e-5 * math.abs(want), line)
+      end
+    end
+    lines = lines + (line:find " = " and 1 or 0)
+  end
+  return lines
+end
+
+describe("why", function()
+  it("prints arithmetic that comes to what it claims, for every quantity of any net", function()
+    math.randomseed(8)
+    local lines = 0
+    for trial = 1, 80 do
+      local options, x, y = support.random_problem()
+      options[2] = trial % 3 == 0 and 12 or options[2]
+      local net = mlp.net(options)
+      local dbg, noise = net:debug(x, y), options.dtype == "float32" and 3e-7 or 1e-15
+      dbg:step(math.random(3))
+      for _, name in ipairs(net:names()) do
+        local whole = mlp.matrix(net[name])
+        local i, j = math.random(whole.rows), math.random(whole.cols)
+        local answer = dbg:why(type(net[name]) == "number" and name or ("%s[%d,%d]"):format(name, i, j))
+        assert.equal(whole[i][j], answer.value)
+        near(mlp.matrix(answer.terms):sum(), answer.value, 10 * noise)
+        lines = lines + verify(answer, noise)
+      end
+    end
+    assert.is_true(lines > 5000)
+  end)
+
+  it("follows the lab's gradient down to the loss, with the weights that the iteration used", function()
+    local net, x, y = support.lab()
+    local dbg = net:debug(x, y)
+    dbg:step()
+    contains(
+      tostring(dbg:why "dW1[1,1]"),
+      "dW1[1,1] = a0[1,1] × delta1[1,1] = 0.05 × 0.00735493 = 0.000367747",
+      "0.4 × 0.120866 + 0.45 × (-0.0396389)",
+      "(0.756932 − 0.1)",
+      "(0.767718 − 0.99)"
+    )
+    near(dbg:why("z1[1,2]").terms, { 0.05 * 0.2, 0.1 * 0.3, 0.35 })
+  end)
+
+  it("shows the largest terms of a wide layer and the sum of the rest", function()
+    local net, x = mlp.net { 784, 1 }, mlp.random(1, 784)
+    net:set("W1[300,1]", 1e6)
+    net:forward(x)
+    local answer = net:why "z1"
+    contains(tostring(answer), "z1[1,1] = a0[1,300] × W1[300,1] +", "(780 smaller terms)")
+    assert.equal(785, #answer.terms)
+  end)
+
+  it("stays true where outputs have rounded to 0 and 1, and with class weights", function()
+    local net = mlp.net { 1, 3, output = "softmax", lr = 0 }
+    net.W1 = { 800, 0, -800 }
+    net:train(
+      { 1, 1 },
+      { { 0, 0, 1 }, { 1, 0, 0 } },
+      { epochs = 1, class_weight = { 1, 1, 3 }, quiet = true }
+    )
+    local binary = mlp.net { 1, 2, loss = "cross_entropy" }
+    binary.W1 = { 800, 17 }
+    binary:step(1, { 0, 0 })
+    for _, answer in ipairs {
+      net:why "loss",
+      net:why "a1[1,1]",
+      net:why "dW1[1,3]",
+      binary:why "loss",
+      binary:why "slope1[2]",
+    } do
+      assert.is_true(verify(answer, 0) > 0)
+    end
+    assert.equal(2400, net:why("loss").value)
+  end)
+
+  it("replays a weight's last update in mid-iteration and after an edit", function()
+    local net, x, y = support.lab()
+    local dbg = net:debug(x, y)
+    dbg:step(2)
+    local text = tostring(dbg:why "W1[1,1]")
+    dbg:next()
+    assert.equal(text, tostring(dbg:why "W1[1,1]"))
+    net:set("W1[1,1]", 7)
+    contains(tostring(dbg:why "W1[1,1]"), "iteration 2", "since made it 7")
+    contains(support.session "demo mazur;\nstep;\nwhy b1[1]", "frozen")
+  end)
+
+  it("says what exists, or what to run", function()
+    local net, x, y = support.lab()
+    local dbg = net:debug(x, y)
+    fails(function() dbg:why "dW1[1,1]" end, "has not been computed", "step")
+    fails(function() dbg:why "W1[1,1]" end, "no update")
+    dbg:step()
+    fails(function() dbg:why "dw1[1,1]" end, "did you mean 'dW1'")
+    fails(function() dbg:why "dW1[1,3]" end, "dW1[1,1] to dW1[2,2]")
+    fails(function() dbg:why "dW1" end, "one number")
+    contains(support.session_error "why loss", "demo")
+  end)
+end)
+
+describe("a worked solution", function()
+  it("has the lab's numbers in Markdown and in LaTeX, and leaves the net alone", function()
+    local net, x, y = support.lab()
+    for name, marks in pairs { ["a.md"] = "## 6. Update", ["a.TEX"] = "\\end{document}" } do
+      net:worked(x, y, support.path(name))
+      contains(
+        support.read(support.path(name)),
+        marks,
+        "0.594476 & 0.596283",
+        "0.240484",
+        "\\delta_{2}",
+        "0.000367747",
+        "0.149963"
+      )
+    end
+    assert.equal(0, net.iteration)
+    fails(function() net:worked(x, y, support.path "a.pdf") end, ".md or .tex")
+  end)
+
+  it("is plain ASCII with balanced braces for any net", function()
+    math.randomseed(9)
+    for _ = 1, 40 do
+      local options, x, y = support.random_problem()
+      mlp.net(options):worked(x, y, support.path "a.tex")
+      assert.is_nil(support.read(support.path "a.tex"):gsub("%b{}", ""):find "[{}\128-\255]")
+      assert.is_nil(support.read(support.path "a.tex"):find "[\128-\255]")
+    end
+  end)
+end)

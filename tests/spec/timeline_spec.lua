@@ -295,7 +295,7 @@ describe("a watch", function()
       output,
       "at iteration 0\nW2[1,1] = 0.4\nz1 has no value yet",
       "W2[1,1] by iteration",
-      "0.4 +*",
+      "0.4 + *",
       "wrote w.svg"
     )
   end)

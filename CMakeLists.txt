@@ -69,18 +69,33 @@ if(MLP_ENGINE_TESTS_ONLY)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET zlib glib-2.0 jansson libprotobuf-c)
+find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(READLINE REQUIRED IMPORTED_TARGET readline>=8)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
 
-add_layer(io mlp_base PkgConfig::ZLIB)
+# The ONNX messages are compiled from the format's own schema.
+find_program(PROTOC_C protoc-c REQUIRED)
+find_path(ONNX_SCHEMA_FOLDER onnx.proto PATH_SUFFIXES onnx REQUIRED)
+add_custom_command(OUTPUT onnx.pb-c.c onnx.pb-c.h VERBATIM
+  COMMAND ${PROTOC_C} --proto_path=${ONNX_SCHEMA_FOLDER} --c_out=. onnx.proto)
+add_library(mlp_onnx OBJECT onnx.pb-c.c)
+target_compile_options(mlp_onnx PRIVATE -w)
+target_include_directories(mlp_onnx SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+target_link_libraries(mlp_onnx PUBLIC PkgConfig::FORMATS)
+set_property(GLOBAL APPEND PROPERTY libmlp_objects $<TARGET_OBJECTS:mlp_onnx>)
+
+add_layer(io mlp_core PkgConfig::FORMATS)
+add_layer(model mlp_io mlp_onnx)
+add_dependencies(mlp_model mlp_onnx)
 add_layer(plot mlp_base PkgConfig::PANGOCAIRO)
 get_property(libmlp_objects GLOBAL PROPERTY libmlp_objects)
 add_library(libmlp STATIC ${libmlp_objects})
 set_target_properties(libmlp PROPERTIES OUTPUT_NAME mlp)
 target_include_directories(libmlp PUBLIC include)
-target_link_libraries(libmlp PRIVATE m Threads::Threads PkgConfig::ZLIB PkgConfig::PANGOCAIRO)
+target_link_libraries(libmlp PRIVATE
+  m Threads::Threads ${CSV_LIBRARY} PkgConfig::FORMATS PkgConfig::PANGOCAIRO)
 
 # The bindings see libmlp's public headers alone.
 file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS src/lua/mlp/*.lua)

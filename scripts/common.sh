@@ -2,7 +2,8 @@
 # leaves stdin alone, because both belong to the mlp that starts afterwards.
 
 BUILD_PACKAGES="build-essential cmake pkg-config liblua5.4-dev libreadline-dev zlib1g-dev
-  libcairo2-dev libpango1.0-dev"
+  libcairo2-dev libpango1.0-dev libcsv-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler
+  libonnx-dev"
 TEST_PACKAGES="libcmocka-dev lua-busted locales"
 
 has_command() {
@@ -11,6 +12,10 @@ has_command() {
 
 has_library() {
   has_command pkg-config && pkg-config --exists "$1"
+}
+
+has_header() {
+  [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ] || [ -e "/opt/homebrew/include/$1" ]
 }
 
 # Looks for what the Debian package provides, so that a copy from elsewhere counts too.
@@ -22,6 +27,11 @@ is_present() {
     zlib1g-dev) has_library zlib ;;
     libcairo2-dev) has_library cairo ;;
     libpango1.0-dev) has_library pangocairo ;;
+    libcsv-dev) has_header csv.h ;;
+    libjansson-dev) has_library jansson ;;
+    libprotobuf-c-dev) has_library libprotobuf-c ;;
+    protobuf-c-compiler) has_command protoc-c ;;
+    libonnx-dev) has_header onnx/onnx.proto ;;
     libcmocka-dev) has_library cmocka ;;
     lua-busted) has_command busted ;;
     lua-check) has_command luacheck ;;

@@ -5,39 +5,79 @@
 
 #include "mlp/matrix.h"
 
+#define MLP_MAX_COLUMNS 1000000
+#define MLP_MAX_CATEGORIES 10000 /* of a feature */
 #define MLP_MAX_CLASSES 100000
 
-/* What a file says about its columns, beyond their values. */
+/* A name, a category or a label. */
 typedef struct {
-    size_t image_height, image_width; /* 0 unless each row is the pixels of an image */
-    size_t classes;                   /* 0 unless the target is a class label */
-    double *labels;                   /* ascending */
-} mlp_schema;
+    char *text;    /* UTF-8, as it was written */
+    char *key;     /* the same for texts that differ only in case, spacing or a number's spelling */
+    double number; /* NaN if it is not one */
+} mlp_word;
+
+/* In ascending order: by number if `are_numbers`, and otherwise by key. */
+typedef struct {
+    size_t count;
+    mlp_word *items;
+    bool are_numbers;
+} mlp_words;
+
+/* Stored row r is at [r * stride]. NaN is a gap. */
+typedef struct {
+    const double *numbers;
+    const uint8_t *bytes; /* in their place, at an eighth of the memory */
+    size_t stride;
+} mlp_cells;
+
+typedef enum { MLP_FEATURE, MLP_TARGET, MLP_IGNORED } mlp_role;
+
+typedef struct {
+    mlp_word name;
+    mlp_role role;
+    const char *reason; /* why it is ignored */
+    mlp_cells cells;
+    bool is_text;     /* a cell is then a place in `values` */
+    mlp_words values; /* also the labels of a target of numbers that are classes */
+    bool has_gaps;
+} mlp_column;
+
+typedef struct mlp_table mlp_table;
 
 typedef struct {
     size_t rows;
-    const uint32_t *picks; /* the stored row for each row, or NULL for all in order */
-    size_t features;
-    const double *numbers; /* stored rows × features, with NaN for a gap ... */
-    const uint8_t *bytes;  /* ... or these in their place, at an eighth of the memory */
-    size_t targets;        /* 0 for data that can only be predicted on */
-    const double *target_values;
-    const mlp_schema *schema; /* NULL for matrices */
+    const uint32_t *picks;  /* the stored row for each row, or NULL for all in order */
+    const mlp_table *table; /* or NULL, for the matrices: */
+    mlp_matrix x, y;        /* either may be empty */
 } mlp_data;
 
-typedef struct {
-    mlp_data data; /* all rows */
-    mlp_schema schema;
-} mlp_table;
+struct mlp_table {
+    mlp_data data; /* all rows that have their targets */
+    size_t column_count;
+    mlp_column *columns;
+    bool has_names;  /* they came from the file, so a net matches columns by name */
+    bool is_sparse;  /* columns beyond the last are 0 */
+    bool is_zero_based; /* such a file has shown that it counts them from 0 */
+    size_t features; /* columns in that role */
+    size_t inputs;   /* of a net: one per number, one per category, and one for a gap in text */
+    size_t target_count;
+    size_t *targets; /* their columns, in the order of the outputs */
+    bool classifies; /* there is one target, and its `values` are the labels */
+    size_t image_height, image_width; /* 0 unless the features are an image's pixels */
+    char format[80];                  /* in words */
+    char *notes;                      /* lines on what was left out or changed */
+    void *blocks[2];                  /* behind the cells */
+};
 
 void mlp_table_free(mlp_table *table);
 
-/* Either matrix may be empty ({0}); otherwise they must have equally many rows. */
+/* Unless one is empty ({0}), the matrices must have equally many rows. */
 bool mlp_data_of(mlp_matrix x, mlp_matrix y, mlp_data *data, mlp_error *error);
 
-/* Columns count from 0: the features, then the targets. */
-double mlp_data_cell(const mlp_data *data, size_t row, size_t column);
-size_t mlp_data_gaps(const mlp_data *data, size_t column);
+static inline double mlp_data_cell(const mlp_data *data, mlp_cells cells, size_t row) {
+    size_t at = (data->picks ? data->picks[row] : row) * cells.stride;
+    return cells.bytes ? cells.bytes[at] : cells.numbers[at];
+}
 
 typedef struct {
     double fraction; /* of the rows that go to `held` */
@@ -49,5 +89,11 @@ typedef struct {
  * A draw leaves at least one row of each class in `kept`. */
 bool mlp_data_split(const mlp_data *data, mlp_split split, uint32_t *picks, mlp_data *kept,
                     mlp_data *held, mlp_error *error);
+
+typedef enum { MLP_XOR, MLP_CIRCLES, MLP_MOONS, MLP_SPIRALS, MLP_BLOBS, MLP_SINE } mlp_pattern;
+extern const char *const mlp_pattern_names[];
+
+/* Toy data. `x` has two columns, or one for the sine; `y` has one. */
+void mlp_draw_pattern(mlp_pattern pattern, double noise, int64_t seed, mlp_matrix x, mlp_matrix y);
 
 #endif

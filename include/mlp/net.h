@@ -46,9 +46,6 @@ size_t mlp_net_parameter_count(const mlp_net *net);
 uint64_t mlp_net_iteration(const mlp_net *net);
 double mlp_net_lr(const mlp_net *net);
 
-/* What the net has kept from the data set that it was first trained on, or NULL. */
-const mlp_schema *mlp_net_schema(const mlp_net *net);
-
 /* An iteration is 2·depth + 2 phases: forward through each layer, the loss, backward through
  * each layer, and the update. These three run them by hand, and must come in this order. */
 bool mlp_net_forward(mlp_net *net, mlp_matrix x, mlp_error *error);

@@ -6,12 +6,11 @@
 
 #define MLP_MAX_CONFUSION_CLASSES 2000
 
-/* `out` is rows × outputs. */
+/* `out` is rows × outputs, in the units of the targets. */
 bool mlp_net_predict(const mlp_net *net, const mlp_data *data, mlp_matrix out, mlp_error *error);
 
-/* One label per row. A net trained on matrices says 0 or 1 if it has one output, and otherwise
- * the number of its largest output, from 1. */
-bool mlp_net_classify(const mlp_net *net, const mlp_data *data, double *labels, mlp_error *error);
+/* For each row the place of its class from 0: among the encoding's labels, or among the outputs. */
+bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes, mlp_error *error);
 
 typedef struct {
     double loss;
@@ -19,7 +18,6 @@ typedef struct {
     double baseline;
 
     size_t classes; /* 0 if the targets are not classes */
-    double *labels;
     double accuracy;
     double f1;            /* the mean over classes that occur or are predicted */
     mlp_matrix confusion; /* true class × predicted; empty past MLP_MAX_CONFUSION_CLASSES */

@@ -19,10 +19,6 @@ typedef enum {
 } mlp_event;
 
 typedef struct {
-    double label, weight;
-} mlp_class_weight;
-
-typedef struct {
     uint64_t epochs;
     mlp_batching batching;
     const mlp_data *validation; /* or NULL */
@@ -33,9 +29,7 @@ typedef struct {
     bool cosine;
     bool restores_lr; /* for a caller that sets the rate at each MLP_EVENT_EPOCH_START */
     bool balances_classes;
-    /* Classes that are not named weigh 1. The labels 1..classes, in that order, stand for the
-     * classes in theirs. */
-    const mlp_class_weight *class_weights;
+    const double *class_weights; /* or one for each class, in the order of the labels */
     size_t class_weight_count;
     unsigned events; /* those to return at, or-ed together */
 } mlp_train_options;

@@ -46,6 +46,10 @@ static int replace(const char *path, const struct stat *old, const void *bytes, 
     }
     if (old)
         fchmod(file, old->st_mode & 0777); /* undoes the umask, where the file system can */
+    if (!bytes) { /* only a trial */
+        unlink(draft);
+        return close_after(file, 0);
+    }
     int failure = write_all(file, bytes, size);
     if (!failure && fsync(file) != 0)
         failure = errno;
@@ -61,8 +65,10 @@ static int write_file(const char *path, const void *bytes, size_t size) {
     struct stat old;
     if (stat(path, &old) != 0)
         return errno == ENOENT ? replace(path, NULL, bytes, size) : errno;
+    if (S_ISDIR(old.st_mode))
+        return EISDIR;
     if (!S_ISREG(old.st_mode))
-        return write_in_place(path, bytes, size);
+        return bytes ? write_in_place(path, bytes, size) : 0;
     char target[PATH_MAX];
     if (!realpath(path, target) || access(target, W_OK) != 0)
         return errno;
@@ -74,4 +80,8 @@ bool mlp_write_file(const char *path, const void *bytes, size_t size, mlp_error 
     if (failure == ENOENT)
         return MLP_FAIL(error, MLP_IO, "cannot write %s: its folder does not exist", path);
     return !failure || MLP_FAIL(error, MLP_IO, "cannot write %s: %s", path, strerror(failure));
+}
+
+bool mlp_check_writable(const char *path, mlp_error *error) {
+    return mlp_write_file(path, NULL, 0, error);
 }

@@ -19,7 +19,7 @@ static struct {
     pthread_mutex_t owner; /* held by the caller whose job this is */
     size_t workers;
     /* Written before `unclaimed` is raised, and read only by a thread that holds a task. */
-    mlp_task *task;
+    mlp_job_part *task;
     void *context;
     size_t count;
     atomic_size_t unclaimed, finished;
@@ -96,7 +96,7 @@ static void start_workers(size_t count) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void mlp_parallel(mlp_task *task, void *context, size_t count) {
+void mlp_parallel(mlp_job_part *task, void *context, size_t count) {
     size_t threads = count > 1 ? mlp_min(mlp_threads(), count) : 1;
     if (threads == 1 || pthread_mutex_trylock(&pool.owner) != 0) {
         for (size_t index = 0; index < count; index++)

@@ -3,11 +3,11 @@
 
 #include <stddef.h>
 
-typedef void mlp_task(void *context, size_t index);
+typedef void mlp_job_part(void *context, size_t index);
 
 /* Runs task(context, 0) ... task(context, count - 1), in any order, on up to mlp_threads()
  * threads including the caller's, and returns when all are done. */
-void mlp_parallel(mlp_task *task, void *context, size_t count);
+void mlp_parallel(mlp_job_part *task, void *context, size_t count);
 
 /* The cores that the affinity mask and the cgroup's quota leave to this process. */
 size_t mlp_usable_cores(void);

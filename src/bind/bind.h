@@ -5,6 +5,7 @@
 #define MLP_BIND_H
 
 #include "mlp/debugger.h"
+#include "mlp/encoding.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -61,8 +62,13 @@ void bind_set_boolean(lua_State *L, const char *key, bool value);
 void bind_set_string(lua_State *L, const char *key, const char *value);
 
 void bind_push_numbers(lua_State *L, const double *values, size_t count);
-/* Like bind_push_numbers, but whole numbers are Lua integers, which print without ".0". */
-void bind_push_labels(lua_State *L, const double *values, size_t count);
+/* A whole number is a Lua integer, which prints without ".0". */
+void bind_push_label(lua_State *L, double label);
+/* A list of strings, or for labels that are all numbers of numbers. */
+void bind_push_words(lua_State *L, const mlp_words *words, bool are_labels);
+
+/* Replaces the progress line. */
+void bind_show_progress(const char *line);
 
 /* Pushes a matrix whose values are not yet set. They live in the userdata, where the collector
  * sees their size. */
@@ -92,6 +98,7 @@ void bind_open_train(lua_State *L);
 void bind_open_debugger(lua_State *L);
 void bind_open_examine(lua_State *L);
 void bind_open_data(lua_State *L);
+void bind_open_model(lua_State *L);
 void bind_open_plot(lua_State *L);
 void bind_open_runtime(lua_State *L);
 

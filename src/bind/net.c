@@ -123,15 +123,6 @@ static int settings(lua_State *L) {
     return 1;
 }
 
-static int labels(lua_State *L) {
-    const mlp_schema *schema = mlp_net_schema(net_at(L));
-    if (schema)
-        bind_push_labels(L, schema->labels, schema->classes);
-    else
-        lua_pushnil(L);
-    return 1;
-}
-
 static int iteration(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)mlp_net_iteration(net_at(L)));
     return 1;
@@ -245,7 +236,6 @@ void bind_open_net(lua_State *L) {
         {"copy", copy},
         {"layers", layers},
         {"settings", settings},
-        {"labels", labels},
         {"iteration", iteration},
         {"get", get},
         {"has", has},

@@ -13,13 +13,44 @@ static int predict(lua_State *L) {
     return 1;
 }
 
+/* Those of the net or the data; or else 0 and 1 for one output, and the outputs' numbers. */
+static void push_labels(lua_State *L, const mlp_net *net, const mlp_data *data) {
+    const mlp_net_config *config = mlp_net_configuration(net);
+    const mlp_words *labels = mlp_encoding_labels(mlp_net_encoding(net));
+    if (!labels && data->table && data->table->classifies)
+        labels = &data->table->columns[data->table->targets[0]].values;
+    if (labels) {
+        bind_push_words(L, labels, true);
+        return;
+    }
+    lua_Integer outputs = (lua_Integer)config->layers[config->depth - 1].units;
+    lua_newtable(L);
+    for (lua_Integer i = 1; i <= outputs || i <= 2; i++) {
+        lua_pushinteger(L, outputs == 1 ? i - 1 : i);
+        lua_rawseti(L, -2, i);
+    }
+}
+
+/* (net, rows) */
+static int class_labels(lua_State *L) {
+    const mlp_net *net = bind_owned(L, 1, BIND_NET);
+    mlp_data data = bind_rows(L, net, 2);
+    push_labels(L, net, &data);
+    return 1;
+}
+
 static int classify(lua_State *L) {
     const mlp_net *net = bind_owned(L, 1, BIND_NET);
     mlp_data data = bind_rows(L, net, 2);
-    double *labels = bind_new_matrix(L, data.rows, 1).values;
+    uint32_t *classes = lua_newuserdatauv(L, data.rows * sizeof *classes, 0);
     mlp_error error;
-    bind_check(L, mlp_net_classify(net, &data, labels, &error), &error);
-    bind_push_labels(L, labels, data.rows);
+    bind_check(L, mlp_net_classify(net, &data, classes, &error), &error);
+    push_labels(L, net, &data);
+    lua_createtable(L, (int)data.rows, 0);
+    for (size_t row = 0; row < data.rows; row++) {
+        lua_rawgeti(L, -2, classes[row] + 1);
+        lua_rawseti(L, -2, (lua_Integer)row + 1);
+    }
     return 1;
 }
 
@@ -30,8 +61,6 @@ static void free_metrics(void *metrics) {
 static void set_class_scores(lua_State *L, const mlp_metrics *metrics) {
     bind_set_number(L, "accuracy", metrics->accuracy);
     bind_set_number(L, "f1", metrics->f1);
-    bind_push_labels(L, metrics->labels, metrics->classes);
-    lua_setfield(L, -2, "labels");
     mlp_matrix confusion = metrics->confusion;
     if (confusion.values) {
         memcpy(bind_new_matrix(L, confusion.rows, confusion.cols).values, confusion.values,
@@ -49,8 +78,11 @@ void bind_push_evaluation(lua_State *L, const mlp_net *net, const mlp_data *data
     bind_set_integer(L, "rows", data->rows);
     bind_set_number(L, "loss", metrics->loss);
     bind_set_number(L, "baseline", metrics->baseline);
-    if (metrics->classes > 0)
+    if (metrics->classes > 0) {
         set_class_scores(L, metrics);
+        push_labels(L, net, data);
+        lua_setfield(L, -2, "labels");
+    }
     if (metrics->has_residuals) {
         bind_set_number(L, "rmse", metrics->rmse);
         bind_set_number(L, "mae", metrics->mae);
@@ -68,6 +100,6 @@ static int evaluate(lua_State *L) {
 
 void bind_open_predict(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"predict", predict}, {"classify", classify}, {"evaluate", evaluate}, {NULL, NULL}};
+        {"predict", predict}, {"class_labels", class_labels}, {"classify", classify}, {"evaluate", evaluate}, {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -1,7 +1,7 @@
 /* The process around the nets: settings, seeds, the terminal, and support for the registry. */
 #include "mlp/runtime.h"
 #include "bind.h"
-#include "mlp/file.h"
+#include "mlp/read.h"
 #include "module.h"
 
 #include <langinfo.h>
@@ -86,22 +86,17 @@ void bind_clear_progress(void) {
     shows_progress = false;
 }
 
-/* Replaces the progress line, or without text erases it. */
-static int progress(lua_State *L) {
-    if (lua_isnoneornil(L, 1)) {
-        bind_clear_progress();
-    } else {
-        fprintf(stderr, "\r%s\033[K", luaL_checkstring(L, 1));
-        shows_progress = true;
-    }
-    return 0;
+void bind_show_progress(const char *line) {
+    fprintf(stderr, "\r%s\033[K", line);
+    shows_progress = true;
 }
 
-static int write_file(lua_State *L) {
-    size_t size;
-    const char *path = luaL_checkstring(L, 1), *bytes = luaL_checklstring(L, 2, &size);
-    mlp_error error;
-    bind_check(L, mlp_write_file(path, bytes, size, &error), &error);
+/* Replaces the progress line, or without text erases it. */
+static int progress(lua_State *L) {
+    if (lua_isnoneornil(L, 1))
+        bind_clear_progress();
+    else
+        bind_show_progress(luaL_checkstring(L, 1));
     return 0;
 }
 
@@ -141,7 +136,6 @@ void bind_open_runtime(lua_State *L) {
         {"repeat_seeds", repeat_seeds},
         {"terminal", terminal},
         {"progress", progress},
-        {"write_file", write_file},
         {"fail", fail},
         {"keep_caller", keep_caller},
         {NULL, NULL},
@@ -152,5 +146,8 @@ void bind_open_runtime(lua_State *L) {
     set_names(L, "optimizers", mlp_optimizer_names);
     set_names(L, "inits", mlp_init_names);
     set_names(L, "dtypes", mlp_dtype_names);
+    set_names(L, "formats", mlp_format_names);
+    set_names(L, "tasks", mlp_task_names);
+    set_names(L, "patterns", mlp_pattern_names);
     set_names(L, "quantities", mlp_quantity_names);
 }

@@ -125,21 +125,28 @@ void bind_set_string(lua_State *L, const char *key, const char *value) {
     lua_setfield(L, -2, key);
 }
 
-static void push_list(lua_State *L, const double *values, size_t count, bool as_labels) {
+void bind_push_numbers(lua_State *L, const double *values, size_t count) {
     lua_createtable(L, count < INT_MAX ? (int)count : 0, 0);
     for (size_t i = 0; i < count; i++) {
-        if (as_labels && fabs(values[i]) < 0x1p53 && values[i] == floor(values[i]))
-            lua_pushinteger(L, (lua_Integer)values[i]);
-        else
-            lua_pushnumber(L, values[i]);
+        lua_pushnumber(L, values[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }
 
-void bind_push_numbers(lua_State *L, const double *values, size_t count) {
-    push_list(L, values, count, false);
+void bind_push_label(lua_State *L, double label) {
+    if (fabs(label) < 0x1p53 && label == floor(label))
+        lua_pushinteger(L, (lua_Integer)label);
+    else
+        lua_pushnumber(L, label);
 }
 
-void bind_push_labels(lua_State *L, const double *values, size_t count) {
-    push_list(L, values, count, true);
+void bind_push_words(lua_State *L, const mlp_words *words, bool are_labels) {
+    lua_createtable(L, (int)words->count, 0);
+    for (size_t i = 0; i < words->count; i++) {
+        if (are_labels && words->are_numbers)
+            bind_push_label(L, words->items[i].number);
+        else
+            lua_pushstring(L, words->items[i].text);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
 }

@@ -30,17 +30,13 @@ static bool has_option(lua_State *L, const char *key) {
     return is_there;
 }
 
-/* `class_weights` is a matrix with a label and its weight in each row. It stays on the stack. */
+/* The matrix of the weights stays on the stack. */
 static void read_class_weights(lua_State *L, mlp_train_options *options) {
     if (lua_getfield(L, OPTIONS, "class_weights") == LUA_TNIL)
         return;
-    mlp_matrix pairs = bind_matrix(L, -1, "class_weight", false);
-    options->class_weight_count = pairs.rows * pairs.cols / 2;
-    mlp_class_weight *weights =
-        lua_newuserdatauv(L, options->class_weight_count * sizeof *weights, 0);
-    for (size_t i = 0; i < options->class_weight_count; i++)
-        weights[i] = (mlp_class_weight){pairs.values[2 * i], pairs.values[2 * i + 1]};
-    options->class_weights = weights;
+    mlp_matrix weights = bind_matrix(L, -1, "class_weight", false);
+    options->class_weights = weights.values;
+    options->class_weight_count = weights.rows * weights.cols;
 }
 
 static mlp_train_options read_options(lua_State *L) {
@@ -135,7 +131,7 @@ static void run(lua_State *L, mlp_trainer *trainer) {
     bind_check(L, ok, &error);
 }
 
-/* Returns an evaluation, unless `quiet`. */
+/* Returns an evaluation, if `reports` is set. */
 static int train(lua_State *L) {
     mlp_net *net = bind_owned(L, NET, BIND_NET);
     mlp_data data = bind_rows(L, net, X), validation;
@@ -150,7 +146,7 @@ static int train(lua_State *L) {
     mlp_trainer *trainer = owner->object = mlp_trainer_new(net, &data, &options, &error);
     bind_check(L, trainer != NULL, &error);
     run(L, trainer);
-    if (bind_get_boolean(L, OPTIONS, "quiet"))
+    if (!bind_get_boolean(L, OPTIONS, "reports"))
         return 0;
     bind_push_evaluation(L, net, mlp_trainer_scored_rows(trainer));
     return 1;

@@ -6,37 +6,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_labels(const mlp_encoding *encoding) {
-    return encoding && encoding->schema.classes > 0;
-}
-
 /* Scaling that is learned later than the weights would change what they mean. */
-static bool make_encoding(mlp_feed *feed, mlp_feed_use use, mlp_error *error) {
+static bool make_encoding(mlp_feed *feed, mlp_error *error) {
     bool is_new = feed->net->state->iteration == 0;
-    if (!is_new && feed->data.schema->image_width)
+    if (!is_new && feed->data.table->image_width)
         return MLP_REFUSE(error, "this net was trained on matrices, so it does not know how to "
                                  "scale images; train a new net on the data set");
-    feed->own_encoding = mlp_encoding_new(&feed->data, is_new && use == MLP_FEED_TRAINING, error);
+    feed->own_encoding = mlp_encoding_learn(&feed->data, is_new && feed->use == MLP_FEED_TRAINING,
+                                            mlp_output_layer(feed->net)->activation, error);
     feed->encoding = feed->own_encoding;
     return feed->encoding != NULL;
 }
 
 bool mlp_feed_open(mlp_feed *feed, const mlp_net *net, const mlp_data *data, mlp_feed_use use,
                    const mlp_encoding *encoding, mlp_error *error) {
-    *feed = (mlp_feed){.net = net, .data = *data, .encoding = encoding ? encoding : net->encoding};
+    *feed = (mlp_feed){.net = net, .data = *data, .use = use, .encoding = encoding ? encoding : net->encoding};
     if (data->rows == 0 || data->rows > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "data must have 1 to %d rows, not %zu", MLP_MAX_ELEMENTS,
-                          data->rows);
-    if (!feed->encoding && data->schema && !make_encoding(feed, use, error))
+        return MLP_REFUSE(error, "data must have 1 to %d rows, not %zu", MLP_MAX_ELEMENTS, data->rows);
+    if (!feed->encoding && data->table && !make_encoding(feed, error))
         return false;
-    feed->by_label = has_labels(feed->encoding) && data->targets == 1;
-    return (!(use & MLP_FEED_INPUTS) || mlp_check_inputs(feed, error)) &&
-           (!(use & MLP_FEED_TARGETS) || mlp_check_targets(feed, error));
+    bool wants_inputs = use & MLP_FEED_INPUTS, wants_targets = use & MLP_FEED_TARGETS;
+    return (!wants_targets || mlp_match_targets(feed, error)) &&
+           (!wants_inputs || (mlp_match_features(feed, error) && mlp_check_inputs(feed, error))) &&
+           (!wants_targets || mlp_check_targets(feed, error));
+}
+
+static void free_sources(mlp_source_column *sources, size_t count) {
+    for (size_t i = 0; sources && i < count; i++)
+        free(sources[i].slots);
+    free(sources);
 }
 
 void mlp_feed_close(mlp_feed *feed) {
-    free(feed->own_encoding);
-    feed->own_encoding = NULL;
+    free_sources(feed->features, feed->feature_count);
+    free_sources(feed->targets, feed->target_count);
+    mlp_encoding_free(feed->own_encoding);
+    *feed = (mlp_feed){0};
 }
 
 void mlp_feed_give_encoding(mlp_feed *feed, mlp_net *net) {
@@ -50,29 +55,74 @@ static size_t row_of(mlp_batch batch, size_t i) {
     return batch.order ? batch.order[batch.first + i] : batch.first + i;
 }
 
-void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x) {
+static void encode_dense_row(const mlp_feed *feed, size_t row, void *out) {
+    enum { CHUNK = 128 };
     const mlp_kernels *kernels = feed->net->kernels;
+    const mlp_encoding *encoding = feed->encoding;
+    mlp_cells cells = feed->dense;
+    size_t at = mlp_stored_row(&feed->data, row) * cells.stride, count = feed->net->config.inputs;
+    if (!encoding) {
+        kernels->from_doubles(cells.numbers + at, out, count);
+    } else if (encoding->image_width && cells.bytes) {
+        kernels->from_pixels(cells.bytes + at, out, count);
+    } else {
+        for (size_t first = 0; first < count; first += CHUNK) {
+            double scaled[CHUNK];
+            size_t size = mlp_min(count - first, CHUNK);
+            for (size_t i = 0, j = first; i < size; i++, j++) {
+                double cell = cells.bytes ? cells.bytes[at + j] : cells.numbers[at + j];
+                scaled[i] = encoding->image_width ? cell / 255 : mlp_scaled(&encoding->fields[j], cell);
+            }
+            kernels->from_doubles(scaled, mlp_number_at(kernels, out, first), size);
+        }
+    }
+}
+
+static void encode_row(const mlp_feed *feed, size_t row, void *out) {
+    const mlp_kernels *kernels = feed->net->kernels;
+    memset(out, 0, feed->net->config.inputs * kernels->size);
+    for (size_t j = 0, input = 0; j < feed->feature_count; input += feed->encoding->fields[j++].width) {
+        const mlp_source_column *source = &feed->features[j];
+        if (!source->slots)
+            mlp_set_number(kernels, out, input, mlp_scaled(&feed->encoding->fields[j], mlp_data_cell(&feed->data, source->cells, row)));
+        else if (source->slots[row] != MLP_UNSEEN)
+            mlp_set_number(kernels, out, input + (size_t)source->slots[row], 1);
+    }
+}
+
+void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x) {
     for (size_t i = 0; i < batch.count; i++)
-        mlp_encode_row(feed->encoding, kernels, &feed->data, row_of(batch, i),
-                       mlp_number_at(kernels, x, i * feed->data.features));
+        (feed->features ? encode_row : encode_dense_row)(feed, row_of(batch, i), mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs));
+}
+
+double mlp_feed_target(const mlp_feed *feed, size_t row, size_t output) {
+    return mlp_data_cell(&feed->data, feed->targets ? feed->targets[output].cells : mlp_matrix_column(feed->data.y, output), row);
+}
+
+static void encode_targets(const mlp_feed *feed, size_t row, void *out) {
+    const mlp_kernels *kernels = feed->net->kernels;
+    size_t outputs = mlp_output_layer(feed->net)->units;
+    if (!feed->targets) {
+        kernels->from_doubles(feed->data.y.values + mlp_stored_row(&feed->data, row) * outputs, out, outputs);
+    } else if (mlp_feed_has_labels(feed)) {
+        size_t class = mlp_feed_class(feed, row);
+        mlp_set_number(kernels, out, outputs == 1 ? 0 : class, outputs == 1 ? (double)class : 1);
+    } else {
+        const mlp_field *fields = feed->encoding->fields + feed->encoding->feature_count;
+        for (size_t j = 0; j < outputs; j++)
+            mlp_set_number(kernels, out, j, mlp_scaled(&fields[j], mlp_feed_target(feed, row, j)));
+    }
 }
 
 void mlp_feed_targets(const mlp_feed *feed, mlp_batch batch, void *y, double *row_weights) {
     const mlp_kernels *kernels = feed->net->kernels;
     size_t outputs = mlp_output_layer(feed->net)->units;
-    if (feed->by_label)
+    if (mlp_feed_has_labels(feed))
         memset(y, 0, batch.count * outputs * kernels->size);
     for (size_t i = 0; i < batch.count; i++) {
-        size_t row = row_of(batch, i);
-        void *out = mlp_number_at(kernels, y, i * outputs);
-        if (!feed->by_label)
-            kernels->from_doubles(mlp_row_targets(&feed->data, row), out, outputs);
-        else if (outputs == 1)
-            mlp_set_number(kernels, out, 0, (double)mlp_feed_class(feed, row));
-        else
-            mlp_set_number(kernels, out, mlp_feed_class(feed, row), 1);
+        encode_targets(feed, row_of(batch, i), mlp_number_at(kernels, y, i * outputs));
         if (feed->class_weights)
-            row_weights[i] = feed->class_weights[mlp_feed_class(feed, row)];
+            row_weights[i] = feed->class_weights[mlp_feed_class(feed, row_of(batch, i))];
     }
 }
 
@@ -80,7 +130,7 @@ bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_erro
     if (!mlp_pass_begin(net, batch.count, error))
         return false;
     mlp_feed_inputs(feed, batch, net->layers[0].a);
-    if (feed->data.targets > 0) {
+    if (feed->use & MLP_FEED_TARGETS) {
         mlp_feed_targets(feed, batch, net->pass.y, net->pass.row_weights);
         net->pass.has_targets = true;
         net->pass.has_weights = feed->class_weights != NULL;
@@ -90,19 +140,12 @@ bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_erro
 
 size_t mlp_feed_classes(const mlp_feed *feed) {
     const mlp_layer *output = mlp_output_layer(feed->net);
-    if (has_labels(feed->encoding))
-        return feed->encoding->schema.classes;
+    const mlp_words *labels = mlp_encoding_labels(feed->encoding);
+    if (feed->encoding)
+        return labels ? labels->count : 0;
     return output->activation == MLP_SOFTMAX ? output->units : mlp_data_classes(&feed->data);
 }
 
 size_t mlp_feed_class(const mlp_feed *feed, size_t row) {
-    if (feed->by_label)
-        return mlp_find_label(&feed->encoding->schema, *mlp_row_targets(&feed->data, row));
-    return mlp_data_class(&feed->data, row);
-}
-
-double mlp_feed_label(const mlp_feed *feed, size_t class_index) {
-    if (has_labels(feed->encoding))
-        return feed->encoding->schema.labels[class_index];
-    return (double)class_index + (mlp_output_layer(feed->net)->units > 1);
+    return mlp_feed_has_labels(feed) ? (size_t)feed->targets->slots[row] : mlp_data_class(&feed->data, row);
 }

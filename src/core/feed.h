@@ -1,4 +1,5 @@
-/* A data set fitted to a net: checked once, then gathered into batches in the net's type. */
+/* A data set fitted to a net: matched and checked once, then gathered into batches in the net's
+ * type. */
 #ifndef MLP_FEED_H
 #define MLP_FEED_H
 
@@ -11,12 +12,25 @@ typedef enum {
     MLP_FEED_TRAINING = 7, /* both, and a new net learns its encoding from them */
 } mlp_feed_use;
 
+enum { MLP_UNSEEN = -1 };
+
+/* Where the cells of one field of the encoding are. */
+typedef struct {
+    mlp_cells cells;
+    const mlp_column *column; /* NULL for a matrix's, and for the zeros that pad a sparse file */
+    int32_t *slots;           /* for a category: its place in each row, or MLP_UNSEEN */
+} mlp_source_column;
+
 typedef struct {
     const mlp_net *net;
     mlp_data data;
+    mlp_feed_use use;
     const mlp_encoding *encoding; /* or NULL */
     mlp_encoding *own_encoding;   /* made for a net that has none */
-    bool by_label;                /* the target is one label, which gathering spells out */
+    mlp_cells dense;              /* the first feature, if all are numbers that lie side by side */
+    mlp_source_column *features;  /* otherwise one for each */
+    mlp_source_column *targets;   /* one for each of the encoding's; NULL if y is taken as it is */
+    size_t feature_count, target_count; /* of those two */
     const double *class_weights;  /* or NULL; not owned */
 } mlp_feed;
 
@@ -42,14 +56,28 @@ void mlp_feed_targets(const mlp_feed *feed, mlp_batch batch, void *y, double *ro
 /* Starts a pass on these rows. */
 bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_error *error);
 
+/* The target is one label a row, which gathering spells out. */
+static inline bool mlp_feed_has_labels(const mlp_feed *feed) {
+    return feed->targets && feed->targets->slots;
+}
+
 /* How many classes the targets are, or 0 for numbers. */
 size_t mlp_feed_classes(const mlp_feed *feed);
 size_t mlp_feed_class(const mlp_feed *feed, size_t row);
-double mlp_feed_label(const mlp_feed *feed, size_t class_index);
 
+/* In its own units. Not for labels. */
+double mlp_feed_target(const mlp_feed *feed, size_t row, size_t output);
+
+/* The parts of mlp_feed_open. */
+bool mlp_match_features(mlp_feed *feed, mlp_error *error);
+bool mlp_match_targets(mlp_feed *feed, mlp_error *error);
 bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error);
 bool mlp_check_targets(const mlp_feed *feed, mlp_error *error);
-/* For a feed whose encoding has labels. */
-bool mlp_check_class_count(const mlp_feed *feed, mlp_error *error);
+
+/* That the net has an output for each of the encoding's targets or classes. */
+bool mlp_check_output_width(const mlp_net *net, const mlp_encoding *encoding, mlp_error *error);
+
+/* The text of a cell of a category. */
+const char *mlp_cell_text(const mlp_feed *feed, const mlp_source_column *source, size_t row, char number[32]);
 
 #endif

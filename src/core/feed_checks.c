@@ -1,150 +1,92 @@
-/* Data that a net must refuse before it takes a step. */
+/* Values that a net must refuse before it takes a step. */
 #include "fail.h"
 #include "feed.h"
 #include "rows.h"
+#include "words.h"
 
-#include <math.h>
-
-static bool check_number(const mlp_net *net, const char *name, size_t row, size_t column,
-                         double value, mlp_error *error) {
+static bool check_number(const mlp_net *net, const char *name, size_t row, size_t column, double value, mlp_error *error) {
     if (mlp_is_representable(net, value))
         return true;
     if (isfinite(value))
-        return MLP_REFUSE(error, "%s[%zu,%zu] is %g, too large for float32; scale it down", name,
-                          row + 1, column + 1, value);
+        return MLP_REFUSE(error, "%s[%zu,%zu] is %g, too large for float32; scale it down", name, row + 1, column + 1, value);
     return MLP_REFUSE(error, "%s[%zu,%zu] is %s; give it a finite value or leave out row %zu", name,
                       row + 1, column + 1, isnan(value) ? "NaN" : "infinite", row + 1);
 }
 
-static bool check_input_shape(const mlp_feed *feed, mlp_error *error) {
-    const mlp_data *data = &feed->data;
-    size_t inputs = feed->net->config.inputs;
-    if (data->features != inputs && data->schema)
-        return MLP_REFUSE(error,
-                          "the data has %zu inputs a row, but the net takes %zu; build it "
-                          "as mlp.net{data.inputs, ...}",
-                          data->features, inputs);
-    if (data->features != inputs)
-        return MLP_REFUSE(error,
-                          "x is %zu×%zu, but the net takes %zu×%zu: a row for each sample, a "
-                          "column for each input%s",
-                          data->rows, data->features, data->rows, inputs,
-                          data->rows == inputs ? "; its transpose x:t() would fit" : "");
-    const mlp_schema *given = data->schema,
-                     *known = feed->encoding ? &feed->encoding->schema : NULL;
-    if (given && known && given->image_width && known->image_width &&
-        given->image_width != known->image_width)
-        return MLP_REFUSE(error, "these images are %zu×%zu, but the net was trained on %zu×%zu",
-                          given->image_height, given->image_width, known->image_height,
-                          known->image_width);
-    return true;
+static bool check_input_row(const mlp_feed *feed, size_t row, mlp_error *error) {
+    const mlp_encoding *encoding = feed->encoding;
+    size_t count = encoding ? encoding->feature_count : feed->net->config.inputs;
+    for (size_t j = 0; j < count; j++) {
+        mlp_cells cells = feed->features ? feed->features[j].cells : (mlp_cells){feed->dense.numbers + j, NULL, feed->dense.stride};
+        double cell = mlp_data_cell(&feed->data, cells, row);
+        bool is_scaled = encoding && !encoding->image_width;
+        if (!(feed->features && feed->features[j].slots) &&
+            !check_number(feed->net, "x", row, j, is_scaled ? mlp_scaled(&encoding->fields[j], cell) : cell, error))
+            return false;
+    }
+    return mlp_keep_going(error);
 }
 
 bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error) {
-    const mlp_data *data = &feed->data;
-    if (!check_input_shape(feed, error))
-        return false;
-    for (size_t row = 0; data->numbers && row < data->rows; row++) {
-        const double *x = data->numbers + mlp_stored_row(data, row) * data->features;
-        for (size_t j = 0; j < data->features; j++)
-            if (!check_number(feed->net, "x", row, j, mlp_encode_cell(feed->encoding, j, x[j]),
-                              error))
-                return false;
-        if (!mlp_keep_going(error))
+    for (size_t row = 0; !feed->dense.bytes && row < feed->data.rows; row++)
+        if (!check_input_row(feed, row, error))
             return false;
-    }
     return true;
 }
 
-bool mlp_check_class_count(const mlp_feed *feed, mlp_error *error) {
-    size_t classes = feed->encoding->schema.classes, outputs = mlp_output_layer(feed->net)->units;
-    if (classes == 1)
+bool mlp_check_output_width(const mlp_net *net, const mlp_encoding *encoding, mlp_error *error) {
+    const mlp_words *labels = mlp_encoding_labels(encoding);
+    size_t wanted = labels ? labels->count : encoding->target_count, outputs = mlp_output_layer(net)->units;
+    if (labels && wanted == 1)
         return MLP_REFUSE(error, "every row has the same label, so there is nothing to tell apart");
-    return classes == outputs || (classes == 2 && outputs == 1) ||
-           MLP_REFUSE(error,
-                      "the data has %zu classes, but the net has %zu output%s; build it as "
-                      "mlp.net{data.inputs, ..., data.outputs}",
-                      classes, outputs, outputs == 1 ? "" : "s");
+    return wanted == outputs || wanted == 0 || (labels && wanted == 2 && outputs == 1) ||
+           MLP_REFUSE(error, "the data has %zu %s, but the net has %zu output%s; build it as mlp.net{data.inputs, ..., data.outputs}%s",
+                      wanted, labels ? "classes" : wanted == 1 ? "target" : "targets", outputs, outputs == 1 ? "" : "s",
+                      labels && labels->are_numbers && outputs == 1 ? ", or read the data with task = \"regression\"" : "");
 }
 
 static bool check_labels(const mlp_feed *feed, mlp_error *error) {
-    const mlp_schema *known = &feed->encoding->schema;
+    char number[MLP_NUMBER_SIZE];
     for (size_t row = 0; row < feed->data.rows; row++)
-        if (mlp_feed_class(feed, row) == known->classes)
-            return MLP_REFUSE(error,
-                              "row %zu has the label %.15g, which is none of the %zu that "
-                              "the net was trained on (see net.labels)",
-                              row + 1, *mlp_row_targets(&feed->data, row), known->classes);
+        if (feed->targets->slots[row] == MLP_UNSEEN)
+            return MLP_REFUSE(error, "row %zu has the label %.80s, which is none of the %zu that the net was trained on (see net.labels)",
+                              row + 1, mlp_cell_text(feed, feed->targets, row, number), mlp_feed_classes(feed));
     return true;
 }
 
-typedef struct {
-    double low, high;
-} range;
-
-static range range_of(mlp_activation f) {
-    switch (f) {
-    case MLP_SIGMOID:
-    case MLP_SOFTMAX: return (range){0, 1};
-    case MLP_TANH: return (range){-1, 1};
-    case MLP_RELU:
-    case MLP_SOFTPLUS: return (range){0, INFINITY};
-    case MLP_ELU: return (range){-1, INFINITY};
-    case MLP_GELU: return (range){-0.17, INFINITY};
-    case MLP_SILU: return (range){-0.2785, INFINITY};
-    case MLP_LEAKY_RELU:
-    case MLP_LINEAR: break;
-    }
-    return (range){-INFINITY, INFINITY};
-}
-
+/* Scaled targets may lie a little out of reach: the scaling has only seen the training rows. */
 static bool check_target_row(const mlp_feed *feed, size_t row, mlp_error *error) {
-    mlp_activation f = mlp_output_layer(feed->net)->activation;
-    const range reach = range_of(f);
-    const double *y = mlp_row_targets(&feed->data, row);
+    const mlp_layer *output = mlp_output_layer(feed->net);
+    const mlp_range reach = mlp_range_of(output->activation);
     double sum = 0;
-    for (size_t j = 0; j < feed->data.targets; j++) {
-        if (!check_number(feed->net, "y", row, j, y[j], error))
+    for (size_t j = 0; j < output->units; j++) {
+        const mlp_field *field = feed->targets ? &feed->encoding->fields[feed->encoding->feature_count + j] : NULL;
+        double y = mlp_feed_target(feed, row, j);
+        bool is_low = y < reach.low, is_scaled = field && (field->offset != 0 || field->factor != 1);
+        if (!check_number(feed->net, "y", row, j, is_scaled && !isnan(y) ? mlp_scaled(field, y) : y, error))
             return false;
-        bool is_low = y[j] < reach.low;
-        if (is_low || y[j] > reach.high)
-            return MLP_REFUSE(error,
-                              "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
-                              "the targets into its range, or use output = \"linear\"",
-                              row + 1, j + 1, y[j], mlp_activation_names[f],
+        if (!is_scaled && (is_low || y > reach.high))
+            return MLP_REFUSE(error, "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
+                                     "the targets into its range, or use output = \"linear\"",
+                              row + 1, j + 1, y, mlp_activation_names[output->activation],
                               is_low ? "below" : "above", is_low ? reach.low : reach.high);
-        sum += y[j];
+        sum += y;
     }
-    return f != MLP_SOFTMAX || fabs(sum - 1) <= 1e-6 ||
-           MLP_REFUSE(error,
-                      "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
-                      "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels",
-                      row + 1, sum);
-}
-
-static bool check_target_shape(const mlp_feed *feed, mlp_error *error) {
-    const mlp_data *data = &feed->data;
-    size_t outputs = mlp_output_layer(feed->net)->units;
-    const char *hint = data->targets == 1 ? "; give a target for each output, and write a class as "
-                                            "a one-hot row such as {0, 1, 0}"
-                                          : "";
-    return data->targets == outputs ||
-           MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", data->rows,
-                      data->targets, data->rows, outputs, hint);
+    return output->activation != MLP_SOFTMAX || fabs(sum - 1) <= 1e-6 ||
+           MLP_REFUSE(error, "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
+                             "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels", row + 1, sum);
 }
 
 bool mlp_check_targets(const mlp_feed *feed, mlp_error *error) {
-    if (feed->data.targets == 0)
-        return MLP_REFUSE(error,
-                          "this data has no targets, only the input columns x1 to x%zu; "
-                          "read it with mlp.read(path, {labels = \"labels file\"})",
-                          feed->data.features);
-    if (feed->by_label)
-        return mlp_check_class_count(feed, error) && check_labels(feed, error);
-    if (feed->data.schema)
-        return MLP_REFUSE(error, "this data has class labels, but the net was trained without");
-    if (!check_target_shape(feed, error))
+    mlp_matrix y = feed->data.y;
+    size_t outputs = mlp_output_layer(feed->net)->units;
+    if (feed->targets && !mlp_check_output_width(feed->net, feed->encoding, error))
         return false;
+    if (mlp_feed_has_labels(feed))
+        return check_labels(feed, error);
+    if (!feed->targets && y.cols != outputs)
+        return MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", y.rows, y.cols, feed->data.rows, outputs,
+                          y.cols == 1 ? "; give a target for each output, and write a class as a one-hot row such as {0, 1, 0}" : "");
     for (size_t row = 0; row < feed->data.rows; row++)
         if (!check_target_row(feed, row, error))
             return false;

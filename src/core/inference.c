@@ -103,29 +103,33 @@ size_t mlp_predicted_class(const mlp_net *net, mlp_chunk chunk, size_t row) {
 
 static void copy_outputs(void *context, const mlp_feed *feed, mlp_chunk chunk) {
     const mlp_matrix *out = context;
-    feed->net->kernels->to_doubles(chunk.a, out->values + chunk.first * out->cols,
-                                   chunk.rows * out->cols);
+    double *values = out->values + chunk.first * out->cols;
+    feed->net->kernels->to_doubles(chunk.a, values, chunk.rows * out->cols);
+    for (size_t i = 0; feed->encoding && !mlp_encoding_labels(feed->encoding) && i < chunk.rows * out->cols; i++)
+        values[i] = mlp_unscaled(feed->encoding, i % out->cols, values[i]);
 }
 
 bool mlp_net_predict(const mlp_net *net, const mlp_data *data, mlp_matrix out, mlp_error *error) {
     mlp_feed feed;
     bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_INPUTS, NULL, error) &&
+              (!feed.own_encoding || mlp_check_output_width(net, feed.encoding, error)) &&
               mlp_infer(&feed, copy_outputs, &out, NULL, error);
     mlp_feed_close(&feed);
     return ok;
 }
 
-static void copy_labels(void *context, const mlp_feed *feed, mlp_chunk chunk) {
-    double *labels = context;
+static void copy_classes(void *context, const mlp_feed *feed, mlp_chunk chunk) {
+    uint32_t *classes = context;
     for (size_t row = 0; row < chunk.rows; row++)
-        labels[chunk.first + row] =
-            mlp_feed_label(feed, mlp_predicted_class(feed->net, chunk, row));
+        classes[chunk.first + row] = (uint32_t)mlp_predicted_class(feed->net, chunk, row);
 }
 
 static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
     const mlp_layer *output = mlp_output_layer(feed->net);
-    if (feed->encoding && feed->encoding->schema.classes > 0)
-        return mlp_check_class_count(feed, error);
+    if (mlp_encoding_labels(feed->encoding))
+        return mlp_check_output_width(feed->net, feed->encoding, error);
+    if (feed->encoding && feed->encoding->target_count > 0)
+        return MLP_REFUSE(error, "this net predicts numbers, not classes; use net:predict, or read the data with task = \"classification\"");
     return output->units > 1 || output->activation == MLP_SIGMOID ||
            MLP_REFUSE(error,
                       "a single %s output is a number, not a class; use net:predict, or "
@@ -133,10 +137,10 @@ static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
                       mlp_activation_names[output->activation]);
 }
 
-bool mlp_net_classify(const mlp_net *net, const mlp_data *data, double *labels, mlp_error *error) {
+bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes, mlp_error *error) {
     mlp_feed feed;
     bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_INPUTS, NULL, error) &&
-              check_classifies(&feed, error) && mlp_infer(&feed, copy_labels, labels, NULL, error);
+              check_classifies(&feed, error) && mlp_infer(&feed, copy_classes, classes, NULL, error);
     mlp_feed_close(&feed);
     return ok;
 }

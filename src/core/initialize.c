@@ -1,11 +1,11 @@
 /* Starting weights. They are drawn as doubles, so both types start from the same net. */
 #include "fail.h"
 #include "net_internal.h"
-#include "rng.h"
+#include "portable_math.h"
 
 #include <math.h>
 
-enum { CHUNK = 256 };
+enum { CHUNK = MLP_MOST_NORMALS };
 
 static bool is_relu_like(mlp_activation f) {
     return f == MLP_RELU || f == MLP_LEAKY_RELU || f == MLP_ELU || f == MLP_GELU || f == MLP_SILU ||
@@ -20,21 +20,6 @@ static mlp_init init_of_layer(const mlp_net *net, size_t l) {
     return is_relu_like(net->layers[l].activation) || ends_relu_net ? MLP_HE : MLP_XAVIER;
 }
 
-/* Marsaglia's polar method, which needs a logarithm but no sine. */
-static void draw_normal(mlp_rng *rng, double deviation, double *values, size_t count) {
-    double squares[CHUNK], logs[CHUNK];
-    for (size_t i = 0; i < count; i++) {
-        do {
-            values[i] = 2 * mlp_rng_uniform(rng) - 1;
-            double other = 2 * mlp_rng_uniform(rng) - 1;
-            squares[i] = values[i] * values[i] + other * other;
-        } while (squares[i] >= 1 || squares[i] == 0);
-    }
-    mlp_kernels_for(MLP_FLOAT64)->log(squares, logs, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] *= deviation * sqrt(-2 * logs[i] / squares[i]);
-}
-
 static void draw_uniform(mlp_rng *rng, double low, double high, double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         values[i] = low + (high - low) * mlp_rng_uniform(rng);
@@ -44,8 +29,8 @@ static void draw(mlp_rng *rng, mlp_init init, const mlp_layer *layer, double *va
                  size_t count) {
     double xavier_bound = sqrt(6 / (double)(layer->inputs + layer->units));
     switch (init) {
-    case MLP_HE: draw_normal(rng, sqrt(2 / (double)layer->inputs), values, count); break;
-    case MLP_NORMAL: draw_normal(rng, 1, values, count); break;
+    case MLP_HE: mlp_draw_normal(rng, sqrt(2 / (double)layer->inputs), values, count); break;
+    case MLP_NORMAL: mlp_draw_normal(rng, 1, values, count); break;
     case MLP_UNIFORM01: draw_uniform(rng, 0, 1, values, count); break;
     case MLP_ZEROS: draw_uniform(rng, 0, 0, values, count); break;
     case MLP_AUTO:

@@ -1,7 +1,6 @@
 #include "mlp/predict.h"
 
 #include "inference.h"
-#include "rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,8 +45,7 @@ static void tally_chunk(void *context, const mlp_feed *feed, mlp_chunk chunk) {
         if (t->metrics->classes > 0)
             tally_class(t, mlp_feed_class(feed, row), mlp_predicted_class(feed->net, chunk, i));
         for (size_t j = 0; t->metrics->has_residuals && j < outputs; j++)
-            tally_output(&t->outputs[j], mlp_number(feed->net->kernels, chunk.a, i * outputs + j),
-                         mlp_row_targets(&feed->data, row)[j], row + 1);
+            tally_output(&t->outputs[j], mlp_unscaled(feed->encoding, j, mlp_number(feed->net->kernels, chunk.a, i * outputs + j)), mlp_feed_target(feed, row, j), row + 1);
     }
 }
 
@@ -73,7 +71,6 @@ static void score_classes(const tally *t, const mlp_feed *feed) {
     double f1 = 0;
     for (size_t c = 0; c < t->metrics->classes; c++) {
         const class_tally *class = &t->classes[c];
-        t->metrics->labels[c] = mlp_feed_label(feed, c);
         right += class->right;
         commonest = mlp_max(commonest, class->actual);
         if (class->actual + class->predicted > 0) {
@@ -91,11 +88,10 @@ static bool prepare(tally *t, const mlp_feed *feed, mlp_error *error) {
     mlp_metrics *metrics = t->metrics;
     size_t classes = metrics->classes = mlp_feed_classes(feed);
     metrics->has_residuals =
-        classes == 0 || !(feed->by_label || net->config.loss == MLP_CROSS_ENTROPY);
-    metrics->labels = mlp_alloc(classes, sizeof *metrics->labels, error);
+        classes == 0 || !(mlp_feed_has_labels(feed) || net->config.loss == MLP_CROSS_ENTROPY);
     t->classes = mlp_alloc_zeroed(classes, sizeof *t->classes, error);
     t->outputs = mlp_alloc_zeroed(mlp_output_layer(net)->units, sizeof *t->outputs, error);
-    if (!metrics->labels || !t->classes || !t->outputs)
+    if (!t->classes || !t->outputs)
         return false;
     if (classes == 0 || classes > MLP_MAX_CONFUSION_CLASSES)
         return true;
@@ -128,7 +124,6 @@ mlp_metrics *mlp_net_evaluate(const mlp_net *net, const mlp_data *data, mlp_erro
 void mlp_metrics_free(mlp_metrics *metrics) {
     if (!metrics)
         return;
-    free(metrics->labels);
     free(metrics->confusion.values);
     free(metrics);
 }

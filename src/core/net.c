@@ -49,8 +49,7 @@ static bool allocate_parts(mlp_net *net, mlp_error *error) {
     return true;
 }
 
-/* A net of zeros. */
-static mlp_net *allocate(const mlp_net_config *config, mlp_error *error) {
+mlp_net *mlp_net_of_zeros(const mlp_net_config *config, mlp_error *error) {
     mlp_net *net = mlp_alloc_zeroed(1, sizeof *net, error);
     if (!net)
         return NULL;
@@ -63,7 +62,7 @@ static mlp_net *allocate(const mlp_net_config *config, mlp_error *error) {
 }
 
 mlp_net *mlp_net_new(const mlp_net_config *config, mlp_error *error) {
-    mlp_net *net = mlp_check_config(config, error) ? allocate(config, error) : NULL;
+    mlp_net *net = mlp_check_config(config, error) ? mlp_net_of_zeros(config, error) : NULL;
     if (!net)
         return NULL;
     net->state->lr = config->optimizer.lr;
@@ -90,7 +89,7 @@ static bool copy_pass(mlp_net *copy, const mlp_net *net, mlp_error *error) {
 }
 
 mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error) {
-    mlp_net *copy = allocate(&net->config, error);
+    mlp_net *copy = mlp_net_of_zeros(&net->config, error);
     if (!copy)
         return NULL;
     mlp_restore_state(copy, net->state);
@@ -103,7 +102,7 @@ mlp_net *mlp_net_copy(const mlp_net *net, mlp_error *error) {
 }
 
 mlp_net *mlp_net_copy_as_used(const mlp_net *net, mlp_error *error) {
-    mlp_net *copy = allocate(&net->config, error);
+    mlp_net *copy = mlp_net_of_zeros(&net->config, error);
     if (copy)
         mlp_restore_state(copy, mlp_state_as_used(net));
     return copy;
@@ -114,7 +113,7 @@ mlp_net *mlp_net_in_float64(const mlp_net *net, double dropout, mlp_error *error
     config.dtype = MLP_FLOAT64;
     config.dropout = dropout;
     config.optimizer = mlp_optimizer_defaults(MLP_SGD);
-    mlp_net *copy = allocate(&config, error);
+    mlp_net *copy = mlp_net_of_zeros(&config, error);
     if (!copy)
         return NULL;
     *copy->state = *net->state;
@@ -137,7 +136,7 @@ void mlp_net_free(mlp_net *net) {
     free(net->layers);
     free(net->block);
     free(net->pass.block);
-    free(net->encoding);
+    mlp_encoding_free(net->encoding);
     free(net);
 }
 
@@ -176,6 +175,6 @@ double mlp_net_lr(const mlp_net *net) {
     return net->state->lr;
 }
 
-const mlp_schema *mlp_net_schema(const mlp_net *net) {
-    return net->encoding ? &net->encoding->schema : NULL;
+const mlp_encoding *mlp_net_encoding(const mlp_net *net) {
+    return net->encoding;
 }

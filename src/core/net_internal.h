@@ -4,7 +4,7 @@
 
 #include "alloc.h"
 #include "compute.h"
-#include "encoding.h"
+#include "encoding_internal.h"
 #include "mlp/net.h"
 
 /* How far the net has come through its training data. */
@@ -69,6 +69,8 @@ struct mlp_net {
 };
 
 bool mlp_check_config(const mlp_net_config *config, mlp_error *error);
+/* For a configuration that has been checked. */
+mlp_net *mlp_net_of_zeros(const mlp_net_config *config, mlp_error *error);
 bool mlp_check_lr(double lr, mlp_error *error);
 bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane);
 bool mlp_initialize_parameters(mlp_net *net, mlp_error *error);

@@ -6,6 +6,7 @@
 #include "inference.h"
 #include "mlp/runtime.h"
 #include "phases.h"
+#include "portable_math.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,7 @@ static bool validates(const mlp_trainer *trainer) {
 
 static bool open_validation(mlp_trainer *trainer, const mlp_data *data, mlp_error *error) {
     const mlp_encoding *encoding = trainer->batches.feed.encoding;
-    if (data->schema && !encoding)
+    if (data->table && !encoding)
         return MLP_REFUSE(error, "a net that trains on matrices must validate on matrices too");
     mlp_error cause;
     return mlp_feed_open(&trainer->validation, trainer->net, data, MLP_FEED_BOTH, encoding,
@@ -42,11 +43,11 @@ static bool open_validation(mlp_trainer *trainer, const mlp_data *data, mlp_erro
            MLP_FAIL(error, cause.status, "validation: %.900s", cause.message);
 }
 
-/* All rows are checked before a split, so that messages count rows as the user does. */
+/* A matrix is checked before a split, so that messages count rows as the user does. */
 static bool split_off_validation(mlp_trainer *trainer, const mlp_data *data, mlp_data *kept,
                                  mlp_data *held, mlp_error *error) {
-    mlp_feed whole;
-    bool ok = mlp_feed_open(&whole, trainer->net, data, MLP_FEED_TRAINING, NULL, error);
+    mlp_feed whole = {0};
+    bool ok = data->table || mlp_feed_open(&whole, trainer->net, data, MLP_FEED_TRAINING, NULL, error);
     mlp_feed_close(&whole);
     if (ok)
         trainer->picks = mlp_alloc(data->rows, sizeof *trainer->picks, error);
@@ -123,19 +124,10 @@ void mlp_trainer_free(mlp_trainer *trainer) {
     free(trainer);
 }
 
-/* (1 + cos πt) / 2 = cos²(πt/2), from the Taylor series because cos differs between C libraries. */
-static double cosine_factor(double t) {
-    double angle = 1.5707963267948966 * t, cosine = 1;
-    for (int n = 24; n > 0; n -= 2)
-        cosine = 1 - cosine * angle * angle / (n * (n - 1));
-    return cosine * cosine;
-}
-
 static void start_epoch(mlp_trainer *trainer) {
     mlp_history *history = &trainer->history;
     if (trainer->options.cosine)
-        trainer->net->state->lr = trainer->base_lr * cosine_factor((double)history->epoch /
-                                                                   (double)trainer->options.epochs);
+        trainer->net->state->lr = trainer->base_lr * (1 + mlp_cos_turns((double)history->epoch / (double)trainer->options.epochs / 2)) / 2;
     history->epoch++;
     history->epoch_done = 0;
     trainer->stage = STEPPING;

@@ -1,5 +1,6 @@
 /* The last phase of an iteration: clip, apply the optimizer, and swap the two states. */
 #include "phases.h"
+#include "portable_math.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,16 +35,6 @@ double mlp_gradient_norm(const mlp_net *net) {
     return sqrt(squares);
 }
 
-/* By squaring, because pow differs between C libraries. */
-static double power(double base, uint64_t exponent) {
-    double result = 1;
-    for (; exponent > 0; exponent /= 2) {
-        result *= exponent % 2 ? base : 1;
-        base *= base;
-    }
-    return result;
-}
-
 static mlp_status update_tensor(mlp_net *net, tensor t, mlp_update_job *job) {
     job->count = t.count;
     job->gradient = mlp_number_at(net->kernels, net->gradients, t.at);
@@ -69,7 +60,7 @@ mlp_status mlp_update_phase(mlp_net *net) {
     job.optimizer.lr = old->lr;
     if (job.optimizer.kind == MLP_ADAM || job.optimizer.kind == MLP_ADAMW)
         for (int i = 0; i < 2; i++)
-            job.bias_corrections[i] = 1 - power(job.optimizer.betas[i], new->iteration);
+            job.bias_corrections[i] = 1 - mlp_power(job.optimizer.betas[i], new->iteration);
     if (net->config.clip > 0) {
         double norm = mlp_gradient_norm(net);
         if (!isfinite(norm))

@@ -1,106 +1,123 @@
-/* From files to a table. */
-#include "mlp/read.h"
-
+/* Tells the formats apart by their content, and hands a file to its reader. */
 #include "alloc.h"
-#include "array.h"
+#include "draft.h"
 #include "fail.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-static bool read_array(const char *path, mlp_array *array, mlp_error *error) {
-    mlp_source source;
-    bool ok = mlp_source_open(&source, path, error) && mlp_read_idx(&source, array, error);
-    mlp_source_close(&source);
-    return ok;
+const char *const mlp_format_names[] = {"auto", "csv", "idx", "npy", "libsvm", "fann", NULL};
+
+static bool starts_with(const mlp_source *source, const char *bytes, size_t size) {
+    return source->head_size >= size && memcmp(source->head, bytes, size) == 0;
 }
 
-static bool check_features(const char *path, const mlp_array *x, mlp_error *error) {
-    for (size_t i = 0; x->numbers && i < x->rows * x->cols; i++)
-        if (isinf(x->numbers[i]))
-            return MLP_REFUSE(error, "%s: row %zu, column %zu is infinite; write NaN for a gap",
-                              path, i / x->cols + 1, i % x->cols + 1);
+/* Why a file cannot be data, or NULL. */
+static const char *other_kind(const mlp_source *source) {
+    const char *text = source->head + source->head_used;
+    size_t length = strlen(source->head);
+    text += strspn(text, " \t\r\n");
+    if (source->head_size == 0)
+        return "is empty";
+    if (starts_with(source, "PK\3\4", 4) || starts_with(source, "\xd0\xcf\x11\xe0", 4))
+        return "is a spreadsheet (.xlsx, .xls or .ods) or a zip archive; save it as CSV, or unpack it";
+    if (starts_with(source, "\xff\xfe", 2) || starts_with(source, "\xfe\xff", 2))
+        return "is UTF-16 text; give encoding = \"UTF-16\"";
+    if (g_ascii_strncasecmp(text, "<!doctype", 9) == 0 || g_ascii_strncasecmp(text, "<html", 5) == 0 || g_str_has_prefix(text, "<?xml"))
+        return "is a saved web page, not data; download the raw file";
+    if (g_str_has_prefix(text, "version https://git-lfs"))
+        return "is a Git LFS pointer, not data; fetch it with git lfs pull";
+    if (g_str_has_prefix(text, "{\"") || g_str_has_prefix(text, "[{") || g_str_has_prefix(text, "[\n"))
+        return "is JSON; convert it to CSV";
+    return length < source->head_size ? "holds NUL bytes, so it is not text, IDX or .npy; if it is text, name its encoding" : NULL;
+}
+
+static bool detect(const mlp_source *source, mlp_format *format, mlp_error *error) {
+    *format = source->options->format;
+    if (!*format)
+        *format = starts_with(source, "\x93NUMPY", 6) ? MLP_NPY : starts_with(source, "\0\0", 2) ? MLP_IDX : MLP_ANY_FORMAT;
+    if (*format == MLP_NPY || *format == MLP_IDX)
+        return true;
+    if (other_kind(source))
+        return MLP_REFUSE(error, "%s %s", source->path, other_kind(source));
+    const mlp_read_options *o = source->options;
+    bool is_delimited = o->separator || o->header || o->skip || o->decimal;
+    if (!*format)
+        *format = is_delimited ? MLP_CSV : mlp_looks_like_libsvm(source) ? MLP_LIBSVM : mlp_looks_like_fann(source) && !o->targets.count ? MLP_FANN : MLP_CSV;
     return true;
 }
 
-static bool check_pairing(const char *path, const mlp_array *x, const char *labels_path,
-                          const mlp_array *y, mlp_error *error) {
-    if (y->cols > 1)
-        return MLP_REFUSE(error, "%s: expected one label a row, found %zu values a row%s",
-                          labels_path, y->cols,
+static bool check_options(const mlp_read_options *o, mlp_format format, const char *path, mlp_error *error) {
+    const char *idle = NULL;
+    if (format != MLP_CSV)
+        idle = o->separator ? "sep" : o->header ? "header" : o->skip ? "skip" : o->decimal ? "decimal" : o->is_case_sensitive ? "case_sensitive" : o->kept.count ? "keep" : NULL;
+    if (format != MLP_LIBSVM && !idle)
+        idle = o->features ? "features" : o->zero_based ? "zero_based" : NULL;
+    if (format != MLP_IDX && format != MLP_NPY && o->labels)
+        idle = "labels";
+    return !idle || MLP_REFUSE(error, "%s has no effect on %s, whose format is %s", idle, path, mlp_format_names[format]);
+}
+
+static bool read_labels(mlp_draft *draft, mlp_error *error) {
+    const char *path = draft->options->labels;
+    const mlp_block *x = &draft->cells, *y = &draft->targets;
+    mlp_source source;
+    bool ok = mlp_source_open(&source, path, &(mlp_read_options){0}, error);
+    draft->has_labels = ok && !starts_with(&source, "\x93NUMPY", 6);
+    ok = ok && (draft->has_labels ? mlp_read_idx : mlp_read_npy)(&source, &draft->targets, error);
+    mlp_source_close(&source);
+    if (ok && y->cols > 1 && (y->dimensions > 2 || x->dimensions == 1))
+        return MLP_REFUSE(error, "%s: expected one label a row, found %zu values a row%s", path, y->cols,
                           x->cols == 1 ? "; the images and the labels are swapped" : "");
-    return x->rows == y->rows ||
-           MLP_REFUSE(error, "%s has %zu rows, but %s has %zu labels; do they belong together?",
-                      path, x->rows, labels_path, y->rows);
+    return ok && (x->rows == y->rows ||
+           MLP_REFUSE(error, "%s has %zu rows, but %s has %zu labels; do they belong together?", draft->path, x->rows, path, y->rows));
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static bool list_classes(mlp_table *table, const char *path, mlp_error *error) {
-    size_t rows = table->data.rows, classes = 0;
-    double *labels = table->schema.labels = mlp_alloc(rows, sizeof *labels, error);
-    if (!labels)
+static bool read_source(mlp_source *source, mlp_draft *draft, mlp_error *error) {
+    mlp_format format;
+    if (!detect(source, &format, error) || !check_options(draft->options, format, draft->path, error))
         return false;
-    memcpy(labels, table->data.target_values, rows * sizeof *labels);
-    qsort(labels, rows, sizeof *labels, compare_doubles);
-    for (size_t i = 0; i < rows; i++)
-        if (classes == 0 || labels[i] != labels[classes - 1])
-            labels[classes++] = labels[i];
-    table->schema.classes = classes;
-    return classes <= MLP_MAX_CLASSES ||
-           MLP_REFUSE(error, "%s has %zu different labels and the limit is %d", path, classes,
-                      MLP_MAX_CLASSES);
+    switch (format) {
+    case MLP_LIBSVM: return mlp_read_libsvm(source, draft, error);
+    case MLP_FANN: return mlp_read_fann(source, draft, error);
+    case MLP_IDX:
+    case MLP_NPY:
+        g_strlcpy(draft->table->format, format == MLP_IDX ? "IDX" : "a NumPy array", sizeof draft->table->format);
+        return (format == MLP_IDX ? mlp_read_idx : mlp_read_npy)(source, &draft->cells, error) && (!draft->options->labels || read_labels(draft, error));
+    default: return mlp_read_delimited(source, draft, error);
+    }
 }
 
-static bool take_labels(mlp_table *table, const char *path, const mlp_array *y, mlp_error *error) {
-    double *targets = mlp_alloc(y->rows, sizeof *targets, error);
-    if (!targets)
-        return false;
-    table->data.targets = 1;
-    table->data.target_values = targets;
-    for (size_t row = 0; row < y->rows; row++) {
-        targets[row] = y->bytes ? y->bytes[row] : y->numbers[row];
-        if (!isfinite(targets[row]) || targets[row] != floor(targets[row]))
-            return MLP_REFUSE(error, "%s: label %zu is %g, but class labels are whole numbers",
-                              path, row + 1, targets[row]);
-    }
-    return list_classes(table, path, error);
+static mlp_draft new_draft(const char *path, const mlp_read_options *options, mlp_error *error) {
+    return (mlp_draft){path, options, mlp_alloc_zeroed(1, sizeof(mlp_table), error), .style = MLP_PLAIN_NUMBERS, .notes = g_string_new(NULL)};
 }
 
-/* The table takes over the array's values. */
-static void take_features(mlp_table *table, const mlp_array *x) {
-    table->data = (mlp_data){
-        .rows = x->rows,
-        .features = x->cols,
-        .numbers = x->numbers,
-        .bytes = x->bytes,
-        .schema = &table->schema,
-    };
-    if (x->bytes && x->dimensions >= 3 && x->second_size > 0) {
-        table->schema.image_height = x->second_size;
-        table->schema.image_width = x->cols / x->second_size;
-    }
+static mlp_table *finish(mlp_draft *draft, bool is_filled, mlp_error *error) {
+    mlp_table *table = is_filled && mlp_draft_finish(draft, error) ? g_steal_pointer(&draft->table) : NULL;
+    mlp_draft_free(draft);
+    return table;
 }
 
 mlp_table *mlp_read(const char *path, const mlp_read_options *options, mlp_error *error) {
-    mlp_table *table = mlp_alloc_zeroed(1, sizeof *table, error);
-    if (!table)
-        return NULL;
-    mlp_array x = {0}, y = {0};
-    bool ok = read_array(path, &x, error) && check_features(path, &x, error);
-    take_features(table, &x);
-    if (ok && options->labels)
-        ok = read_array(options->labels, &y, error) &&
-             check_pairing(path, &x, options->labels, &y, error) &&
-             take_labels(table, options->labels, &y, error);
-    free(y.bytes);
-    free(y.numbers);
+    mlp_draft draft = new_draft(path, options, error);
+    mlp_source source = {0};
+    bool ok = draft.table && mlp_source_open(&source, path, options, error) && read_source(&source, &draft, error);
+    mlp_source_close(&source);
+    return finish(&draft, ok, error);
+}
+
+static bool copy_matrix(mlp_matrix m, mlp_block *block, mlp_error *error) {
+    size_t count = m.rows * m.cols;
+    *block = (mlp_block){m.rows, m.cols, count, count, .numbers = mlp_alloc(count, sizeof(double), error)};
+    for (size_t i = 0; block->numbers && i < count; i++)
+        block->numbers[i] = isnan(m.values[i]) ? NAN : m.values[i];
+    return block->numbers != NULL;
+}
+
+mlp_table *mlp_table_of(mlp_matrix x, mlp_matrix y, const mlp_read_options *options, mlp_error *error) {
+    mlp_draft draft = new_draft("the data", options, error);
+    mlp_data unused;
+    bool ok = draft.table && mlp_data_of(x, y, &unused, error) && copy_matrix(x, &draft.cells, error) && copy_matrix(y, &draft.targets, error);
     if (ok)
-        return table;
-    mlp_table_free(table);
-    return NULL;
+        g_strlcpy(draft.table->format, "matrices", sizeof draft.table->format);
+    return finish(&draft, ok, error);
 }

@@ -8,6 +8,8 @@ require "mlp.api.debugger"
 require "mlp.api.breakpoints"
 require "mlp.api.checking"
 require "mlp.api.data"
+require "mlp.api.fit"
+require "mlp.api.files"
 require "mlp.api.plot"
 require "mlp.api.runtime"
 

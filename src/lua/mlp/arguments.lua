@@ -89,7 +89,7 @@ function arguments.check(entry, ...)
       to = to + 1
     elseif not parameter.optional then
       checked[to] = check_required(entry, name, kind, value)
-    elseif entry.options and types.table.accepts(value) then
+    elseif entry.options and types.table.accepts(value) and (value[1] == nil or not kind.accepts(value)) then
       from = from - 1
     elseif value ~= nil then
       checked[to] = types.check(kind, name, value)

@@ -1,5 +1,5 @@
 local core = require "mlp.core"
-local format = require "mlp.text.format"
+local data_text = require "mlp.text.data"
 local registry = require "mlp.registry"
 local screen = require "mlp.text.screen"
 local suggest = require "mlp.suggest"
@@ -7,120 +7,163 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic(
-  "data",
-  [[
-#data is the number of rows. A net that is first trained on a data set learns an encoding from its
-training rows and keeps it: images are divided by 255, other columns are scaled to mean 0 and
-deviation 1 with gaps at the mean, and labels become one-hot rows. From then on it takes raw rows
-and answers with the original labels.]]
-)
+registry.topic("data", [[
+#data is the number of rows, and printing it shows what was understood. A net that is first trained
+on a data set learns an encoding from its training rows and keeps it: fill values, scaling,
+categories, labels and column names. From then on it takes raw rows, matches columns by name, and
+answers in the original units and labels.]])
 
 local metatable = registry.class { prefix = "data", noun = "a data set" }
-
-local MOST_LABELS_SHOWN = 20
+metatable.__tostring = data_text.summary
 
 ---@param data mlp.Data
 ---@return integer
 function metatable.__len(data) return core.describe_data(data).rows end
 
----@param data mlp.Data
----@return string
-function metatable.__tostring(data)
-  local about = core.describe_data(data)
-  local inputs = format.counted(about.features, "number")
-  if about.image_width > 0 then
-    inputs = ("images of %d×%d pixels, 0 to 255"):format(about.image_height, about.image_width)
-  end
-  local labels, target = about.labels, "none, so it can only be predicted on"
-  if about.targets > 0 then
-    target = ("%s: %s%s"):format(
-      format.counted(#labels, "class", "classes"),
-      table.concat(labels, " ", 1, math.min(#labels, MOST_LABELS_SHOWN)),
-      #labels > MOST_LABELS_SHOWN and " …" or ""
-    )
-  end
-  return ("data  %s\n  inputs  %s\n%s"):format(
-    format.counted(about.rows, "row"),
-    inputs,
-    format.wrap(target, screen.width(), "  target  ")
-  )
-end
+local column = types.either(types.string, types.count)
+local columns = types.either(column, types.list_of(column, "a list of them"))
+columns.wanted = "a column's name or number, or a list of them"
+
+function columns.tidy(value) return type(value) == "table" and value or { value } end
+
+local separator = types.new('one character, such as ";" or "\\t"', function(value)
+  return type(value) == "string" and value:find '^[^\0\r\n"\128-\255]$'
+end)
+
+local IGNORE = { "ignore", columns, "Columns to leave out." }
+local CATEGORICAL = { "categorical", columns, "Columns whose numbers are categories." }
+local TASK = { "task", types.choice(core.tasks), "Classes are text, IDX labels, two values, or up to 20 whole numbers with five rows each on average.", default = "auto" }
+local QUIET = { "quiet", types.boolean, "No progress, and no notice of what was understood.", default = false }
 
 ---@param data mlp.Data
----@return string[]
-local function column_names(data)
-  local about, names = core.describe_data(data), {}
-  for j = 1, about.features do
-    names[j] = "x" .. j
+---@param options table
+---@return mlp.Data
+local function announced(data, options)
+  for _, line in ipairs(options.quiet and {} or data_text.notes(data, true)) do
+    screen.notice(line)
   end
-  names[#names + 1] = about.targets > 0 and "label" or nil
-  return names
+  return data
 end
 
-local READ_EXAMPLE = 'data = mlp.read("images.idx", {labels = "labels.idx"})\n'
+local READ_EXAMPLE = 'data = mlp.read("pets.csv", {target = "kind"})\n'
 
 define {
   name = "mlp.read",
   params = { { "path", types.path } },
-  options = { { "labels", types.path, "A second file with one whole number for each row." } },
-  summary = "A data set from an IDX file, gzipped or not.",
+  options = {
+    { "target", columns, "The column or columns to predict. It is never guessed." },
+    { "labels", types.path, "A second file with the targets, for IDX and .npy." },
+    IGNORE,
+    CATEGORICAL,
+    { "keep", columns, "Columns to use although they look like identifiers or dates." },
+    TASK,
+    { "format", types.choice(core.formats), "csv is any delimited text.", default = "auto" },
+    { "header", types.boolean, "Whether the first row names the columns." },
+    { "sep", separator, 'What parts the cells; " " is any run of blanks.' },
+    { "decimal", types.choice { ".", "," }, "The decimal mark. The other one may then part thousands." },
+    { "skip", types.natural, "Lines to pass over at the top." },
+    { "encoding", types.string, 'For text that is not UTF-8, such as "windows-1252" or "UTF-16".' },
+    { "case_sensitive", types.boolean, "Keeps categories apart that differ only in case or spaces." },
+    { "features", types.count, "How many a LIBSVM file has, if its last ones are all 0." },
+    { "zero_based", types.boolean, "Whether a LIBSVM file counts from 0." },
+    QUIET,
+  },
+  summary = "A data set from delimited text, IDX, .npy, LIBSVM or FANN, gzipped or not.",
   example = READ_EXAMPLE .. "data",
-  run = core.read,
-}
-
-define {
-  name = "data.inputs",
-  summary = "The input width that a net needs for it.",
-  example = READ_EXAMPLE .. "mlp.net{data.inputs, 32, data.outputs}",
-  get = function(data) return core.describe_data(data).features end,
-}
-
-define {
-  name = "data.outputs",
-  summary = "The output width: one per class. Two classes may also share one sigmoid unit.",
-  example = READ_EXAMPLE .. "data.outputs",
-  get = function(data) return #core.describe_data(data).labels end,
-}
-
-define {
-  name = "data.columns",
-  summary = "A list with the {name, type, missing} of each column.",
-  example = READ_EXAMPLE .. "data.columns[1]",
-  get = function(data)
-    local columns, features = {}, data.inputs
-    for j, name in ipairs(column_names(data)) do
-      columns[j] =
-        { name = name, type = j <= features and "number" or "category", missing = core.column_gaps(data, j) }
-    end
-    return columns
+  ---@param path string
+  ---@param options table
+  run = function(path, options)
+    options.shows_progress = not options.quiet and core.terminal("stderr").moves_cursor
+    return announced(core.read(path, options), options)
   end,
 }
 
 define {
+  name = "mlp.data",
+  params = { { "x", types.matrix }, { "y", types.matrix, optional = true } },
+  options = { TASK, IGNORE, CATEGORICAL, QUIET },
+  summary = "A data set from matrices, with NaN for a gap. A flat list is a column.",
+  example = "mlp.data({{1, 2}, {3, 4}, {5, 6}}, {0, 1, 1})",
+  ---@param x mlp.Matrix
+  ---@param y? mlp.Matrix
+  ---@param options table
+  run = function(x, y, options) return announced(core.data(x, y, options), options) end,
+}
+
+local USUAL_NOISE = { xor = 0, circles = 0.08, moons = 0.1, spirals = 0.03, blobs = 0.3, sine = 0.1 }
+
+define {
+  name = "mlp.dataset",
+  params = { { "name", types.choice(core.patterns) } },
+  options = {
+    { "rows", types.count, "How many.", default = 400 },
+    { "noise", types.not_negative, "The deviation of the noise; a little if not given." },
+    { "seed", types.integer, "Another seed draws other rows.", default = 0 },
+  },
+  summary = "Toy data: xor, circles, moons, spirals or blobs to classify, or a sine to fit.",
+  example = 'mlp.dataset("spirals", {rows = 200})',
+  ---@param name string
+  ---@param options table
+  run = function(name, options)
+    local x, y = core.draw_pattern(name, options.rows, options.noise or USUAL_NOISE[name], options.seed)
+    return core.data(x, y, { task = name == "sine" and "regression" or "classification" })
+  end,
+}
+
+---@param name string
+---@param summary string
+---@param get fun(about: table, data: mlp.Data): any
+local function define_field(name, summary, get)
+  define {
+    name = "data." .. name,
+    summary = summary,
+    example = READ_EXAMPLE .. "data." .. name,
+    get = function(data) return get(core.describe_data(data), data) end,
+  }
+end
+
+define_field("inputs", "The input width that a net needs for it.", function(about) return about.inputs end)
+
+define_field("outputs", "The output width: one per class or target. Two classes may also share one sigmoid unit.", function(about)
+  return math.max(about.classes, #about.targets)
+end)
+
+define_field("task", '"classification", "regression", or nil without a target.', function(about)
+  return about.classes > 0 and "classification" or #about.targets > 0 and "regression" or nil
+end)
+
+define_field("labels", "The classes in order, or nil.", function(about, data)
+  return about.classes > 0 and core.describe_column(data, about.targets[1], true).values or nil
+end)
+
+define_field("columns", "A list with the {name, type, missing} of each column of the file.", function(about, data)
+  local list = {}
+  for j = 1, about.columns do
+    local found = core.describe_column(data, j)
+    list[j] = { name = found.name, type = found.type, missing = found.missing }
+  end
+  return list
+end)
+
+define {
   name = "data:column",
-  params = { { "column", types.either(types.string, types.count) } },
-  summary = "The values of the column with this name or number.",
-  example = READ_EXAMPLE .. 'data:column("label")',
+  params = { { "column", column } },
+  summary = "The values of the column with this name or number. A gap is NaN, or in text false.",
+  example = READ_EXAMPLE .. 'data:column("kind")',
   ---@param data mlp.Data
-  ---@param column string|integer
-  run = function(data, column)
-    local names = column_names(data)
-    for j, name in ipairs(names) do
-      if column == name or column == j then
+  ---@param wanted string|integer
+  run = function(data, wanted)
+    local names, found = {}, nil
+    for j, each in ipairs(data.columns) do
+      names[j] = each.name
+      if wanted == each.name or wanted == j then
         return core.column(data, j)
       end
+      found = found or type(wanted) == "string" and wanted:lower() == each.name:lower() and j
     end
-    core.fail(
-      ("the data has no column %s; %s"):format(
-        types.quote(column),
-        suggest.remedy(
-          column,
-          names,
-          ("its columns are 1 (%s) to %d (%s)"):format(names[1], #names, names[#names])
-        )
-      )
-    )
+    local range = ("its columns are 1 (%s) to %d (%s)"):format(names[1], #names, names[#names])
+    return found and core.column(data, found)
+      or core.fail(("the data has no column %s; %s"):format(types.quote(wanted), suggest.remedy(wanted, names, range)))
   end,
 }
 

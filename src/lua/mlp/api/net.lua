@@ -269,6 +269,13 @@ define {
 }
 
 define {
+  name = "net.encoding",
+  summary = "Its {features, targets}, each a list of {name, categories} or {name, offset, factor}; or nil.",
+  example = "net.encoding",
+  get = core.encoding,
+}
+
+define {
   name = "net:copy",
   summary = "An independent twin, which would train to the same bits.",
   example = "twin = net:copy()",

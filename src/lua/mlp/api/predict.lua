@@ -1,6 +1,7 @@
 local arguments = require "mlp.arguments"
 local core = require "mlp.core"
 local registry = require "mlp.registry"
+local rows = require "mlp.rows"
 local score_text = require "mlp.text.scores"
 local types = require "mlp.types"
 
@@ -22,8 +23,11 @@ define {
   name = "net:predict",
   params = INPUTS,
   summary = "The outputs, a row for each sample.",
+  details = 'A net with an encoding also takes rows by name, such as {weight = 4.5, colour = "grey"}.',
   example = "net:predict(x)",
-  run = core.predict,
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  run = function(net, x) return core.predict(net, rows.checked(net, x)) end,
 }
 
 define {
@@ -33,7 +37,9 @@ define {
   details = "A net trained on a data set uses its labels. Any other gives the number of its "
     .. "largest output, from 1, or for a single sigmoid output 0 or 1.",
   example = "net:classify(x)",
-  run = core.classify,
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  run = function(net, x) return core.classify(net, rows.checked(net, x)) end,
 }
 
 define {
@@ -44,7 +50,7 @@ define {
   ---@param net mlp.Net
   ---@param x mlp.Matrix|mlp.Data
   ---@param y? mlp.Matrix
-  run = function(net, x, y) return setmetatable(core.evaluate(net, x, y), Scores) end,
+  run = function(net, x, y) return setmetatable(core.evaluate(net, rows.checked(net, x), rows.targets(net, y)), Scores) end,
 }
 
 for _, field in ipairs {

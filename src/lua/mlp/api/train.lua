@@ -3,6 +3,7 @@ local core = require "mlp.core"
 local current = require "mlp.current"
 local format = require "mlp.text.format"
 local registry = require "mlp.registry"
+local rows = require "mlp.rows"
 local score_text = require "mlp.text.scores"
 local screen = require "mlp.text.screen"
 local types = require "mlp.types"
@@ -27,19 +28,45 @@ local train = {
   SHUFFLE = { "shuffle", types.boolean, "A new order of the rows in each epoch.", default = true },
 }
 
----@param weights table<number, number>
----@return number[][] pairs of label and weight
-local function weight_pairs(weights)
-  local list = {}
-  for label, weight in pairs(weights) do
-    types.check(types.number, "a label in class_weight", label)
-    list[#list + 1] = { label, types.check(types.not_negative, ("class_weight[%s]"):format(label), weight) }
+---@param weights table by label, or a list
+---@param labels any[]
+---@return number[] # one for each label
+local function weights_in_order(weights, labels)
+  local places, list, count = {}, {}, 0
+  for place, label in ipairs(labels) do
+    places[label], list[place] = place, 1
   end
-  if #list == 0 then
-    core.fail 'class_weight is empty; give weights by label, such as {[1] = 5}, or "balanced"'
+  for _ in pairs(weights) do
+    count = count + 1
   end
-  table.sort(list, function(a, b) return a[1] < b[1] end)
+  local is_list = count == #weights and count > 1
+  if count == 0 or is_list and count ~= #labels and labels[1] ~= 1 then
+    core.fail(("class_weight lists %d weights, but there are %d classes; list them all, or give them by label and name the first too"):format(count, #labels))
+  end
+  for key, weight in pairs(weights) do
+    local place = is_list and count == #labels and key or places[key]
+      or core.fail(("class_weight names the label %s, but the labels are %s"):format(types.quote(key), table.concat(labels, ", ", 1, math.min(#labels, 20))))
+    list[place] = types.check(types.not_negative, ("class_weight[%s]"):format(key), weight)
+  end
   return list
+end
+
+---Saves after each epoch, but once that has taken a second, for at most a tenth of the time.
+---@param net mlp.Net
+---@param path string
+---@param on_epoch? function
+---@return function
+local function with_checkpoint(net, path, on_epoch)
+  core.check_writable(path)
+  local started, spent = core.clock(), 0
+  return function(info)
+    local now = core.clock()
+    if spent < math.max(1, (now - started) / 10) then
+      core.save(net, path)
+      spent = spent + core.clock() - now
+    end
+    return not on_epoch or on_epoch(info)
+  end
 end
 
 ---@param net mlp.Net
@@ -77,15 +104,18 @@ end
 ---@param x mlp.Matrix|mlp.Data
 ---@param y? mlp.Matrix
 ---@param options table
+---@param is_part? boolean of a longer job, which makes its own report
 ---@return mlp.History
-local function run(net, x, y, options)
+local function run(net, x, y, options, is_part)
+  x, y, options.reports = rows.inputs(net, x), rows.targets(net, y), not (options.quiet or is_part)
   local validation, schedule, weights = options.validation, options.schedule, options.class_weight
   options.validation_fraction = type(validation) == "number" and validation or nil
   options.cosine = schedule == "cosine"
   options.on_epoch_start = type(schedule) == "function" and rate_setter(net, schedule) or nil
   options.balanced = weights == "balanced"
-  options.class_weights = type(weights) == "table" and weight_pairs(weights) or nil
+  options.class_weights = type(weights) == "table" and weights_in_order(weights, core.class_labels(net, x)) or nil
   options.on_step, options.on_epoch = with_info_only(options.on_step), with_info_only(options.on_epoch)
+  options.on_epoch = options.checkpoint and with_checkpoint(net, options.checkpoint, options.on_epoch) or options.on_epoch
   options.on_tick = not options.quiet and progress_drawer(options.epochs) or nil
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
@@ -95,6 +125,9 @@ local function run(net, x, y, options)
   current.busy_net, current.plottable = net, history
   local scores = core.train(net, x, y, held[1], held[2], options, history)
   current.busy_net = nil
+  if options.checkpoint then
+    core.save(net, options.checkpoint)
+  end
   if scores then
     screen.notice(score_text.training_report(history, scores, options.patience ~= nil))
   end
@@ -135,6 +168,7 @@ define {
     },
     { "on_epoch", types.callback, "Gets {epoch, iteration, loss, val_loss} after each epoch; false stops." },
     { "on_step", types.callback, "The same after each update, with that batch's loss." },
+    { "checkpoint", types.path, "Saves the net there after each epoch, as far as that costs little, and at the end." },
     { "quiet", types.boolean, "No progress bar and no closing report.", default = false },
   },
   summary = "Trains in mini-batches, and returns a history.",
@@ -155,6 +189,15 @@ for _, field in ipairs {
     summary = field[2],
     example = "net:train(x, y, {epochs = 3})." .. field[1],
   }
+end
+
+---@param net mlp.Net
+---@param data mlp.Data
+---@param options table as net:train takes them
+---@return mlp.History
+function train.without_report(net, data, options)
+  local _, _, checked = arguments.check(registry.classes.net.members.train, data, options)
+  return run(net, data, nil, checked, true)
 end
 
 return train

@@ -26,11 +26,15 @@ local function confusion_table(scores)
   if not counts or #labels > screen.width() // 3 then
     return nil
   end
-  local columns = {}
+  local columns, names = {}, {}
+  for j, label in ipairs(labels) do
+    names[j] = format.printable(tostring(label))
+  end
+  local is_numbered = format.width(table.concat(names, "  ")) + block.width(names) + 4 > screen.width()
   for j = 0, #labels do
-    local cells = { j == 0 and "" or tostring(labels[j]) }
-    for i, label in ipairs(labels) do
-      cells[i + 1] = j == 0 and tostring(label) or format.number(counts[i][j])
+    local cells = { j == 0 and "" or is_numbered and "#" .. j or names[j] }
+    for i, name in ipairs(names) do
+      cells[i + 1] = j == 0 and name .. (is_numbered and " #" .. i or "") or format.number(counts[i][j])
     end
     local width = block.width(cells) + 2
     for i, cell in ipairs(cells) do

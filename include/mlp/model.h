@@ -1,0 +1,17 @@
+/* Nets as files. Every file is written whole or not at all. */
+#ifndef MLP_MODEL_H
+#define MLP_MODEL_H
+
+#include "mlp/net.h"
+
+/* A safetensors file with all that predicting and resuming need. */
+bool mlp_net_save(const mlp_net *net, const char *path, mlp_error *error);
+
+/* Also reads a PyTorch state dict of Linear layers. That does not say what its activations are, so
+ * the net has linear ones and `*is_state_dict` is set. */
+mlp_net *mlp_net_load(const char *path, bool *is_state_dict, mlp_error *error);
+
+/* The path ends in .onnx, or in .c, which also gets its .h. Both compute in float32 on raw rows. */
+bool mlp_net_export(const mlp_net *net, const char *path, mlp_error *error);
+
+#endif

@@ -1,0 +1,46 @@
+/* How a delimited file is written, as its first rows show. */
+#ifndef MLP_DIALECT_H
+#define MLP_DIALECT_H
+
+#include "draft.h"
+
+typedef struct {
+    size_t line;
+    GPtrArray *cells;       /* of strings */
+    size_t filled, numbers; /* cells that are not empty, and that are numbers in some style */
+} mlp_sample_row;
+
+/* The first rows that are not empty. */
+typedef struct {
+    char separator;
+    GArray *rows;
+    size_t width;          /* the commonest number of cells */
+    size_t regular_rows;   /* that have it */
+    size_t regular_numbers; /* in those */
+} mlp_sample;
+
+static inline const mlp_sample_row *mlp_sample_row_at(const mlp_sample *sample, size_t index) {
+    return &g_array_index(sample->rows, mlp_sample_row, index);
+}
+
+/* Empty beyond the row's end. */
+static inline const char *mlp_sample_cell(const mlp_sample_row *row, size_t col) {
+    return col < row->cells->len ? row->cells->pdata[col] : "";
+}
+
+/* Finds the separator, unless the options give it. The sample needs freeing even if this fails. */
+bool mlp_take_sample(const mlp_source *source, mlp_sample *sample, mlp_error *error);
+void mlp_sample_free(mlp_sample *sample);
+
+typedef struct {
+    const mlp_sample_row *header; /* or NULL */
+    bool has_row_names;           /* the header starts at the second column, as R writes it */
+    size_t first_data;            /* a place among the sample's rows */
+} mlp_outline;
+
+/* Tells titles, the header and the data apart, and notes what it skips. */
+bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline, mlp_error *error);
+
+bool mlp_find_number_style(const mlp_sample *sample, size_t first_data, mlp_draft *draft, mlp_error *error);
+
+#endif

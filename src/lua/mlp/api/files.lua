@@ -1,0 +1,138 @@
+local core = require "mlp.core"
+local format = require "mlp.text.format"
+local registry = require "mlp.registry"
+local rows = require "mlp.rows"
+local screen = require "mlp.text.screen"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+local define = registry.define
+
+registry.topic("files", [[
+A file is written beside its place and then renamed, so an old one survives any failure. Loading
+never runs code.]])
+
+local PATH = { "path", types.path }
+
+define {
+  name = "net:save",
+  params = { PATH },
+  summary = "Writes a safetensors file with all that predicting and resuming need.",
+  example = 'net:save("net.safetensors")',
+  run = core.save,
+}
+
+---The options of mlp.net that a state dict leaves open, without their defaults.
+---@return mlp.Parameter[]
+local function load_options()
+  local list = {}
+  for _, option in ipairs(registry.classes.mlp.members.net.options) do
+    list[#list + 1] = option[1] ~= "bias" and option[1] ~= "init" and { option[1], option[2], option[3] } or nil
+  end
+  return list
+end
+
+---@param weights mlp.Net with linear activations
+---@param path string
+---@param options table
+---@return mlp.Net
+local function with_activations(weights, path, options)
+  if not options.output or #weights > 1 and not options.hidden then
+    core.fail(('%s is a PyTorch state dict, which does not say what its activations are; give them, as in {%soutput = "linear"}'):format(
+      path, #weights > 1 and 'hidden = "relu", ' or ""))
+  end
+  local own = weights.options
+  table.move(own, 1, #own, 1, options)
+  options.bias, options.init, options.dtype = own.bias, "zeros", options.dtype or own.dtype
+  options.freeze = options.freeze or own.bias and own.freeze or nil -- the biases that the model lacks stay 0
+  local net = registry.module.net(options)
+  for _, name in ipairs(weights:names()) do
+    net[name] = weights[name]
+  end
+  return net
+end
+
+define {
+  name = "mlp.load",
+  params = { PATH },
+  options = load_options(),
+  summary = "The net that was saved there, or one from a PyTorch state dict.",
+  details = "The options are for a state dict, which needs hidden and output.",
+  example = 'net:save("net.safetensors")\nmlp.load("net.safetensors")',
+  ---@param path string
+  ---@param options table
+  run = function(path, options)
+    local net, is_state_dict = core.load(path)
+    if is_state_dict then
+      return with_activations(net, path, options)
+    elseif next(options) then
+      core.fail(("%s has no effect, because mlp saved %s with all its settings"):format(suggest.keys(options)[1], path))
+    end
+    return net
+  end,
+}
+
+local FLOAT32_STEP = 2 ^ -24
+local COARSEST_STEP = 1e-4 -- in deviations of the column
+
+---@param encoding table
+local function report_coarse_columns(encoding)
+  for _, fields in ipairs { encoding.features, encoding.targets } do
+    for _, field in ipairs(fields) do
+      if field.offset and math.abs(field.offset) * FLOAT32_STEP * field.factor > COARSEST_STEP then
+        local warning = "float32 cannot resolve column '%s', which varies by about %s around %s, so the export will differ from predict; subtract a constant from it and train again"
+        screen.notice(format.wrap(format.printable(warning:format(field.name, format.number(1 / field.factor, 3), format.number(field.offset, 3))), screen.width(), "", "  "))
+      end
+    end
+  end
+end
+
+define {
+  name = "net:export",
+  params = { PATH },
+  summary = "Writes the net with its encoding as .onnx, or as .c with its .h.",
+  details = "Both take float32 rows of the raw features, with a category as its place from 0 and a gap as NaN.",
+  example = 'net:export("net.onnx")',
+  ---@param net mlp.Net
+  ---@param path string
+  run = function(net, path)
+    core.export(net, path)
+    report_coarse_columns(net.encoding or { features = {}, targets = {} })
+  end,
+}
+
+define {
+  name = "net:save_predictions",
+  params = { { "x | data", types.either(types.matrix, types.data) }, PATH },
+  summary = "Writes a CSV with a line for each row: its ignored columns, the prediction, and for classes each probability.",
+  example = 'net:save_predictions(x, "answers.csv")',
+  ---@param net mlp.Net
+  ---@param x mlp.Matrix|mlp.Data
+  ---@param path string
+  run = function(net, x, path) core.save_predictions(net, path, rows.checked(net, x)) end,
+}
+
+define {
+  name = "m:save",
+  params = { PATH },
+  summary = "Writes the matrix as .csv or .npy, with every digit.",
+  example = 'net.W1:save("W1.npy")',
+  run = core.save_matrix,
+}
+
+define {
+  name = "history:save",
+  params = { PATH },
+  summary = "Writes a CSV with the epoch, loss and any val_loss.",
+  example = 'net:train(x, y):save("history.csv")',
+  ---@param history mlp.History
+  ---@param path string
+  run = function(history, path)
+    local lines = { #history.val_loss > 0 and "epoch,loss,val_loss" or "epoch,loss" }
+    for epoch, loss in ipairs(history.loss) do
+      local val_loss = history.val_loss[epoch]
+      lines[epoch + 1] = epoch .. "," .. format.number(loss, 17) .. (val_loss and "," .. format.number(val_loss, 17) or "")
+    end
+    core.write_file(path, table.concat(lines, "\n") .. "\n")
+  end,
+}

@@ -112,6 +112,8 @@ file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
 add_executable(mlp ${shell_sources})
 target_link_libraries(mlp PRIVATE mlp_bind PkgConfig::READLINE)
 
+add_subdirectory(src/mpi)
+
 if(MLP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -55,14 +55,14 @@ struct mlp_table {
     mlp_data data; /* all rows that have their targets */
     size_t column_count;
     mlp_column *columns;
-    bool has_names;  /* they came from the file, so a net matches columns by name */
-    bool is_sparse;  /* columns beyond the last are 0 */
+    bool has_names;     /* they came from the file, so a net matches columns by name */
+    bool is_sparse;     /* columns beyond the last are 0 */
     bool is_zero_based; /* such a file has shown that it counts them from 0 */
-    size_t features; /* columns in that role */
-    size_t inputs;   /* of a net: one per number, one per category, and one for a gap in text */
+    size_t features;    /* columns in that role */
+    size_t inputs;      /* of a net: one per number, one per category, and one for a gap in text */
     size_t target_count;
-    size_t *targets; /* their columns, in the order of the outputs */
-    bool classifies; /* there is one target, and its `values` are the labels */
+    size_t *targets;                  /* their columns, in the order of the outputs */
+    bool classifies;                  /* there is one target, and its `values` are the labels */
     size_t image_height, image_width; /* 0 unless the features are an image's pixels */
     char format[80];                  /* in words */
     char *notes;                      /* lines on what was left out or changed */

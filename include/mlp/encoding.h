@@ -31,7 +31,8 @@ const mlp_encoding *mlp_net_encoding(const mlp_net *net);
 
 /* NULL unless the encoding is there, and has classes. */
 static inline const mlp_words *mlp_encoding_labels(const mlp_encoding *encoding) {
-    const mlp_field *target = encoding && encoding->target_count == 1 ? &encoding->fields[encoding->feature_count] : NULL;
+    const mlp_field *target =
+        encoding && encoding->target_count == 1 ? &encoding->fields[encoding->feature_count] : NULL;
     return target && target->is_category ? &target->categories : NULL;
 }
 
@@ -39,6 +40,7 @@ static inline const mlp_words *mlp_encoding_labels(const mlp_encoding *encoding)
 size_t mlp_words_find(const mlp_words *words, const mlp_word *word);
 
 /* Describes the categories in the data that the net has not seen, or makes `note` empty. */
-bool mlp_net_find_unseen(const mlp_net *net, const mlp_data *data, char *note, size_t size, mlp_error *error);
+bool mlp_net_find_unseen(const mlp_net *net, const mlp_data *data, char *note, size_t size,
+                         mlp_error *error);
 
 #endif

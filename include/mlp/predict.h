@@ -10,7 +10,8 @@
 bool mlp_net_predict(const mlp_net *net, const mlp_data *data, mlp_matrix out, mlp_error *error);
 
 /* For each row the place of its class from 0: among the encoding's labels, or among the outputs. */
-bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes, mlp_error *error);
+bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes,
+                      mlp_error *error);
 
 typedef struct {
     double loss;

@@ -52,7 +52,8 @@ mlp_table *mlp_read(const char *path, const mlp_read_options *options, mlp_error
 
 /* A table with copies of the matrices; `y` may be empty. Of the options, those on columns and the
  * task apply. */
-mlp_table *mlp_table_of(mlp_matrix x, mlp_matrix y, const mlp_read_options *options, mlp_error *error);
+mlp_table *mlp_table_of(mlp_matrix x, mlp_matrix y, const mlp_read_options *options,
+                        mlp_error *error);
 
 /* A word as a file would give it, to look up. Release it with free(word->text). */
 bool mlp_word_of_text(mlp_word *word, const char *text, mlp_error *error);
@@ -62,6 +63,7 @@ bool mlp_matrix_save(mlp_matrix m, const char *path, mlp_error *error);
 
 /* A CSV with one line for each row: the ignored columns, which identify it, then the predictions,
  * and for classes each probability. */
-bool mlp_save_predictions(const mlp_net *net, const mlp_data *data, const char *path, mlp_error *error);
+bool mlp_save_predictions(const mlp_net *net, const mlp_data *data, const char *path,
+                          mlp_error *error);
 
 #endif

@@ -46,7 +46,7 @@ static int replace(const char *path, const struct stat *old, const void *bytes, 
     }
     if (old)
         fchmod(file, old->st_mode & 0777); /* undoes the umask, where the file system can */
-    if (!bytes) { /* only a trial */
+    if (!bytes) {                          /* only a trial */
         unlink(draft);
         return close_after(file, 0);
     }

@@ -18,6 +18,7 @@ static atomic_size_t wanted_threads; /* 0 until chosen */
 static struct {
     pthread_mutex_t owner; /* held by the caller whose job this is */
     size_t workers;
+    atomic_size_t ranks_taken;
     /* Written before `unclaimed` is raised, and read only by a thread that holds a task. */
     mlp_job_part *task;
     void *context;
@@ -74,8 +75,7 @@ static void await_work(size_t rank) {
 }
 
 static void *work(void *unused) {
-    static atomic_size_t ranks_taken;
-    size_t rank = ++ranks_taken; /* the caller is rank 0 */
+    size_t rank = ++pool.ranks_taken; /* the caller is rank 0 */
     for (;;) {
         await_work(rank);
         run_tasks();
@@ -83,8 +83,21 @@ static void *work(void *unused) {
     return unused;
 }
 
+/* A forked child has none of its parent's threads. */
+static void forget_workers(void) {
+    pool.workers = pool.sleepers = pool.ranks_taken = 0;
+    pthread_mutex_init(&pool.sleep_lock, NULL);
+    pthread_cond_init(&pool.wake, NULL);
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
 /* Workers block all signals, so handlers run on the host's threads. */
 static void start_workers(size_t count) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

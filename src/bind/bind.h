@@ -100,6 +100,7 @@ void bind_open_examine(lua_State *L);
 void bind_open_data(lua_State *L);
 void bind_open_model(lua_State *L);
 void bind_open_plot(lua_State *L);
+void bind_open_sweep(lua_State *L);
 void bind_open_runtime(lua_State *L);
 
 #endif

@@ -35,7 +35,9 @@ static void push_data(lua_State *L, const mlp_data *data, int table, int picks) 
 
 mlp_matrix bind_inputs(lua_State *L, const mlp_net *net, int index) {
     const mlp_encoding *encoding = mlp_net_encoding(net);
-    return bind_matrix(L, index, "x", (encoding ? encoding->feature_count : mlp_net_configuration(net)->inputs) == 1);
+    return bind_matrix(L, index, "x",
+                       (encoding ? encoding->feature_count : mlp_net_configuration(net)->inputs) ==
+                           1);
 }
 
 /* For a net with labels, a flat list is one label per row, unless it can only be a one-hot row. */
@@ -70,14 +72,17 @@ static mlp_column_list read_columns(lua_State *L, int options, const char *key) 
     mlp_column_ref *items = lua_newuserdatauv(L, count * sizeof *items, 0);
     for (size_t i = 0; i < count; i++) {
         bool is_name = lua_rawgeti(L, -2, (lua_Integer)i + 1) == LUA_TSTRING;
-        items[i] = (mlp_column_ref){is_name ? lua_tostring(L, -1) : NULL, is_name ? 0 : (size_t)lua_tointeger(L, -1)};
+        items[i] = (mlp_column_ref){is_name ? lua_tostring(L, -1) : NULL,
+                                    is_name ? 0 : (size_t)lua_tointeger(L, -1)};
         lua_pop(L, 1);
     }
     return (mlp_column_list){items, count};
 }
 
 static mlp_choice read_choice(lua_State *L, int options, const char *key) {
-    mlp_choice choice = lua_getfield(L, options, key) == LUA_TNIL ? MLP_UNSAID : lua_toboolean(L, -1) ? MLP_YES : MLP_NO;
+    mlp_choice choice = lua_getfield(L, options, key) == LUA_TNIL ? MLP_UNSAID
+                        : lua_toboolean(L, -1)                    ? MLP_YES
+                                                                  : MLP_NO;
     lua_pop(L, 1);
     return choice;
 }
@@ -98,7 +103,8 @@ static mlp_read_options read_options(lua_State *L, int options) {
     mlp_read_options o = {
         .labels = bind_get_string(L, options, "labels", NULL),
         .task = (mlp_task)bind_get_choice(L, options, "task", mlp_task_names, MLP_ANY_TASK),
-        .format = (mlp_format)bind_get_choice(L, options, "format", mlp_format_names, MLP_ANY_FORMAT),
+        .format =
+            (mlp_format)bind_get_choice(L, options, "format", mlp_format_names, MLP_ANY_FORMAT),
         .header = read_choice(L, options, "header"),
         .separator = *bind_get_string(L, options, "sep", ""),
         .decimal = *bind_get_string(L, options, "decimal", ""),
@@ -137,7 +143,8 @@ static int read_file(lua_State *L) {
 
 /* (x, y or nil, options). A flat list is a column. */
 static int wrap_matrices(lua_State *L) {
-    mlp_matrix x = bind_matrix(L, 1, "x", true), y = lua_isnil(L, 2) ? (mlp_matrix){0} : bind_matrix(L, 2, "y", true);
+    mlp_matrix x = bind_matrix(L, 1, "x", true),
+               y = lua_isnil(L, 2) ? (mlp_matrix){0} : bind_matrix(L, 2, "y", true);
     mlp_read_options options = read_options(L, 3);
     bind_owner *owner = bind_new_owner(L, BIND_PRIVATE, free_table, 0);
     mlp_error error;
@@ -149,14 +156,16 @@ static int wrap_matrices(lua_State *L) {
 static int draw_pattern(lua_State *L) {
     mlp_pattern pattern = (mlp_pattern)luaL_checkoption(L, 1, NULL, mlp_pattern_names);
     size_t rows = (size_t)luaL_checkinteger(L, 2);
-    mlp_matrix x = bind_new_matrix(L, rows, pattern == MLP_SINE ? 1 : 2), y = bind_new_matrix(L, rows, 1);
+    mlp_matrix x = bind_new_matrix(L, rows, pattern == MLP_SINE ? 1 : 2),
+               y = bind_new_matrix(L, rows, 1);
     mlp_draw_pattern(pattern, luaL_checknumber(L, 3), luaL_checkinteger(L, 4), x, y);
     return 2;
 }
 
 static int split(lua_State *L) {
     const mlp_data *data = data_at(L, 1);
-    mlp_split how = {luaL_checknumber(L, 2), bind_get_integer(L, 3, "seed", 0), bind_get_boolean(L, 3, "ordered")};
+    mlp_split how = {luaL_checknumber(L, 2), bind_get_integer(L, 3, "seed", 0),
+                     bind_get_boolean(L, 3, "ordered")};
     lua_getiuservalue(L, 1, TABLE_ANCHOR);
     uint32_t *picks = lua_newuserdatauv(L, data->rows * sizeof *picks, 0);
     int top = lua_gettop(L);
@@ -175,7 +184,8 @@ static int describe(lua_State *L) {
     bind_set_integer(L, "rows", data->rows);
     bind_set_integer(L, "columns", table->column_count);
     bind_set_integer(L, "inputs", table->inputs);
-    bind_set_integer(L, "classes", table->classifies ? table->columns[table->targets[0]].values.count : 0);
+    bind_set_integer(L, "classes",
+                     table->classifies ? table->columns[table->targets[0]].values.count : 0);
     bind_set_integer(L, "image_height", table->image_height);
     bind_set_integer(L, "image_width", table->image_width);
     bind_set_string(L, "format", table->format);
@@ -191,7 +201,8 @@ static int describe(lua_State *L) {
 
 static const mlp_column *column_at(lua_State *L, const mlp_data *data) {
     lua_Integer number = luaL_checkinteger(L, 2);
-    luaL_argcheck(L, number >= 1 && (size_t)number <= data->table->column_count, 2, "no such column");
+    luaL_argcheck(L, number >= 1 && (size_t)number <= data->table->column_count, 2,
+                  "no such column");
     return &data->table->columns[number - 1];
 }
 
@@ -212,7 +223,10 @@ static int describe_column(lua_State *L) {
     lua_newtable(L);
     bind_set_string(L, "name", column->name.text);
     bind_set_string(L, "role", ROLES[column->role]);
-    bind_set_string(L, "type", column->role == MLP_IGNORED ? "ignored" : column->is_text || column->values.count ? "category" : "number");
+    bind_set_string(L, "type",
+                    column->role == MLP_IGNORED               ? "ignored"
+                    : column->is_text || column->values.count ? "category"
+                                                              : "number");
     bind_set_string(L, "reason", column->reason);
     bind_set_integer(L, "missing", gaps);
     if (is_whole && column->role != MLP_IGNORED) {
@@ -246,8 +260,14 @@ static int column(lua_State *L) {
 
 void bind_open_data(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"read", read_file}, {"data", wrap_matrices}, {"draw_pattern", draw_pattern}, {"split", split},
-        {"describe_data", describe}, {"describe_column", describe_column}, {"column", column}, {NULL, NULL},
+        {"read", read_file},
+        {"data", wrap_matrices},
+        {"draw_pattern", draw_pattern},
+        {"split", split},
+        {"describe_data", describe},
+        {"describe_column", describe_column},
+        {"column", column},
+        {NULL, NULL},
     };
     bind_new_type(L, BIND_DATA, (luaL_Reg[]){{NULL, NULL}});
     luaL_setfuncs(L, FUNCTIONS, 0);

@@ -89,7 +89,8 @@ static int load(lua_State *L) {
 
 static int export(lua_State *L) {
     mlp_error error;
-    bind_check(L, mlp_net_export(bind_owned(L, 1, BIND_NET), luaL_checkstring(L, 2), &error), &error);
+    bind_check(L, mlp_net_export(bind_owned(L, 1, BIND_NET), luaL_checkstring(L, 2), &error),
+               &error);
     return 0;
 }
 
@@ -104,7 +105,9 @@ static int save_predictions(lua_State *L) {
 
 static int save_matrix(lua_State *L) {
     mlp_error error;
-    bind_check(L, mlp_matrix_save(bind_matrix(L, 1, "the matrix", false), luaL_checkstring(L, 2), &error), &error);
+    bind_check(
+        L, mlp_matrix_save(bind_matrix(L, 1, "the matrix", false), luaL_checkstring(L, 2), &error),
+        &error);
     return 0;
 }
 
@@ -124,9 +127,18 @@ static int check_writable(lua_State *L) {
 
 void bind_open_model(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"encoding", encoding}, {"labels", labels}, {"find_category", find_category}, {"find_unseen", find_unseen},
-        {"save", save}, {"load", load}, {"export", export}, {"save_predictions", save_predictions},
-        {"save_matrix", save_matrix}, {"write_file", write_file}, {"check_writable", check_writable}, {NULL, NULL},
+        {"encoding", encoding},
+        {"labels", labels},
+        {"find_category", find_category},
+        {"find_unseen", find_unseen},
+        {"save", save},
+        {"load", load},
+        {"export", export},
+        {"save_predictions", save_predictions},
+        {"save_matrix", save_matrix},
+        {"write_file", write_file},
+        {"check_writable", check_writable},
+        {NULL, NULL},
     };
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

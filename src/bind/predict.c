@@ -99,7 +99,10 @@ static int evaluate(lua_State *L) {
 }
 
 void bind_open_predict(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"predict", predict}, {"class_labels", class_labels}, {"classify", classify}, {"evaluate", evaluate}, {NULL, NULL}};
+    static const luaL_Reg FUNCTIONS[] = {{"predict", predict},
+                                         {"class_labels", class_labels},
+                                         {"classify", classify},
+                                         {"evaluate", evaluate},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -23,9 +23,12 @@ mlp_range mlp_range_of(mlp_activation f) {
 }
 
 mlp_encoding *mlp_encoding_new(size_t features, size_t targets, mlp_error *error) {
-    mlp_encoding *encoding = mlp_alloc_zeroed(1, sizeof *encoding + (features + targets) * sizeof(mlp_field), error);
+    mlp_encoding *encoding =
+        mlp_alloc_zeroed(1, sizeof *encoding + (features + targets) * sizeof(mlp_field), error);
     if (encoding)
-        *encoding = (mlp_encoding){.feature_count = features, .target_count = targets, .fields = (mlp_field *)(encoding + 1)};
+        *encoding = (mlp_encoding){.feature_count = features,
+                                   .target_count = targets,
+                                   .fields = (mlp_field *)(encoding + 1)};
     return encoding;
 }
 
@@ -48,7 +51,8 @@ mlp_encoding *mlp_encoding_copy(const mlp_encoding *encoding, mlp_error *error) 
         const mlp_field *field = &encoding->fields[i];
         fields[i] = *field;
         fields[i].name = (mlp_word){0};
-        if (!mlp_words_copy(&fields[i].categories, &field->categories, NULL, error) || !mlp_word_copy(&fields[i].name, &field->name, error)) {
+        if (!mlp_words_copy(&fields[i].categories, &field->categories, NULL, error) ||
+            !mlp_word_copy(&fields[i].name, &field->name, error)) {
             mlp_encoding_free(copy);
             return NULL;
         }
@@ -103,14 +107,16 @@ static void scale_target(mlp_field *field, const tally *t, mlp_activation output
 }
 
 /* Row by row, as the cells lie in memory. */
-static bool learn_scaling(mlp_encoding *encoding, const mlp_data *data, mlp_activation output, mlp_error *error) {
+static bool learn_scaling(mlp_encoding *encoding, const mlp_data *data, mlp_activation output,
+                          mlp_error *error) {
     size_t count = encoding->feature_count + encoding->target_count;
     size_t first = encoding->image_width ? encoding->feature_count : 0;
     tally *tallies = mlp_alloc_zeroed(count, sizeof *tallies, error);
     bool ok = tallies != NULL;
     for (size_t row = 0; ok && row < data->rows; row++) {
         for (size_t i = first; i < count; i++) {
-            double cell = mlp_data_cell(data, data->table->columns[encoding->fields[i].place].cells, row);
+            double cell =
+                mlp_data_cell(data, data->table->columns[encoding->fields[i].place].cells, row);
             if (!isnan(cell))
                 add_value(&tallies[i], cell);
         }
@@ -129,7 +135,8 @@ static bool learn_scaling(mlp_encoding *encoding, const mlp_data *data, mlp_acti
 }
 
 /* The width is the whole table's, so that one net fits every split of it. */
-static bool learn_categories(mlp_field *field, const mlp_data *data, const mlp_column *column, bool only_seen, mlp_error *error) {
+static bool learn_categories(mlp_field *field, const mlp_data *data, const mlp_column *column,
+                             bool only_seen, mlp_error *error) {
     field->width = column->values.count + column->has_gaps;
     field->knows_gaps = column->has_gaps && !only_seen;
     if (!only_seen)
@@ -147,7 +154,8 @@ static bool learn_categories(mlp_field *field, const mlp_data *data, const mlp_c
     return ok;
 }
 
-static bool describe_field(mlp_field *field, const mlp_data *data, size_t place, bool scales, mlp_error *error) {
+static bool describe_field(mlp_field *field, const mlp_data *data, size_t place, bool scales,
+                           mlp_error *error) {
     const mlp_table *table = data->table;
     const mlp_column *column = &table->columns[place];
     bool is_target = column->role == MLP_TARGET;
@@ -158,10 +166,12 @@ static bool describe_field(mlp_field *field, const mlp_data *data, size_t place,
         .width = 1,
     };
     return mlp_word_copy(&field->name, &column->name, error) &&
-           (!field->is_category || learn_categories(field, data, column, scales && !is_target, error));
+           (!field->is_category ||
+            learn_categories(field, data, column, scales && !is_target, error));
 }
 
-mlp_encoding *mlp_encoding_learn(const mlp_data *data, bool scales, mlp_activation output, mlp_error *error) {
+mlp_encoding *mlp_encoding_learn(const mlp_data *data, bool scales, mlp_activation output,
+                                 mlp_error *error) {
     const mlp_table *table = data->table;
     mlp_encoding *encoding = mlp_encoding_new(table->features, table->target_count, error);
     if (!encoding)

@@ -7,7 +7,8 @@
 
 /* With `scales`, numbers get mean 0 and deviation 1 over these rows, targets are brought within
  * reach of the output, and only the categories that occur are known. */
-mlp_encoding *mlp_encoding_learn(const mlp_data *data, bool scales, mlp_activation output, mlp_error *error);
+mlp_encoding *mlp_encoding_learn(const mlp_data *data, bool scales, mlp_activation output,
+                                 mlp_error *error);
 
 /* With zeroed fields. */
 mlp_encoding *mlp_encoding_new(size_t features, size_t targets, mlp_error *error);

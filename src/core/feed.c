@@ -20,9 +20,11 @@ static bool make_encoding(mlp_feed *feed, mlp_error *error) {
 
 bool mlp_feed_open(mlp_feed *feed, const mlp_net *net, const mlp_data *data, mlp_feed_use use,
                    const mlp_encoding *encoding, mlp_error *error) {
-    *feed = (mlp_feed){.net = net, .data = *data, .use = use, .encoding = encoding ? encoding : net->encoding};
+    *feed = (mlp_feed){
+        .net = net, .data = *data, .use = use, .encoding = encoding ? encoding : net->encoding};
     if (data->rows == 0 || data->rows > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "data must have 1 to %d rows, not %zu", MLP_MAX_ELEMENTS, data->rows);
+        return MLP_REFUSE(error, "data must have 1 to %d rows, not %zu", MLP_MAX_ELEMENTS,
+                          data->rows);
     if (!feed->encoding && data->table && !make_encoding(feed, error))
         return false;
     bool wants_inputs = use & MLP_FEED_INPUTS, wants_targets = use & MLP_FEED_TARGETS;
@@ -71,7 +73,8 @@ static void encode_dense_row(const mlp_feed *feed, size_t row, void *out) {
             size_t size = mlp_min(count - first, CHUNK);
             for (size_t i = 0, j = first; i < size; i++, j++) {
                 double cell = cells.bytes ? cells.bytes[at + j] : cells.numbers[at + j];
-                scaled[i] = encoding->image_width ? cell / 255 : mlp_scaled(&encoding->fields[j], cell);
+                scaled[i] =
+                    encoding->image_width ? cell / 255 : mlp_scaled(&encoding->fields[j], cell);
             }
             kernels->from_doubles(scaled, mlp_number_at(kernels, out, first), size);
         }
@@ -81,10 +84,13 @@ static void encode_dense_row(const mlp_feed *feed, size_t row, void *out) {
 static void encode_row(const mlp_feed *feed, size_t row, void *out) {
     const mlp_kernels *kernels = feed->net->kernels;
     memset(out, 0, feed->net->config.inputs * kernels->size);
-    for (size_t j = 0, input = 0; j < feed->feature_count; input += feed->encoding->fields[j++].width) {
+    for (size_t j = 0, input = 0; j < feed->feature_count;
+         input += feed->encoding->fields[j++].width) {
         const mlp_source_column *source = &feed->features[j];
         if (!source->slots)
-            mlp_set_number(kernels, out, input, mlp_scaled(&feed->encoding->fields[j], mlp_data_cell(&feed->data, source->cells, row)));
+            mlp_set_number(kernels, out, input,
+                           mlp_scaled(&feed->encoding->fields[j],
+                                      mlp_data_cell(&feed->data, source->cells, row)));
         else if (source->slots[row] != MLP_UNSEEN)
             mlp_set_number(kernels, out, input + (size_t)source->slots[row], 1);
     }
@@ -92,18 +98,23 @@ static void encode_row(const mlp_feed *feed, size_t row, void *out) {
 
 void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x) {
     for (size_t i = 0; i < batch.count; i++)
-        (feed->features ? encode_row : encode_dense_row)(feed, row_of(batch, i), mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs));
+        (feed->features ? encode_row : encode_dense_row)(
+            feed, row_of(batch, i),
+            mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs));
 }
 
 double mlp_feed_target(const mlp_feed *feed, size_t row, size_t output) {
-    return mlp_data_cell(&feed->data, feed->targets ? feed->targets[output].cells : mlp_matrix_column(feed->data.y, output), row);
+    return mlp_data_cell(
+        &feed->data,
+        feed->targets ? feed->targets[output].cells : mlp_matrix_column(feed->data.y, output), row);
 }
 
 static void encode_targets(const mlp_feed *feed, size_t row, void *out) {
     const mlp_kernels *kernels = feed->net->kernels;
     size_t outputs = mlp_output_layer(feed->net)->units;
     if (!feed->targets) {
-        kernels->from_doubles(feed->data.y.values + mlp_stored_row(&feed->data, row) * outputs, out, outputs);
+        kernels->from_doubles(feed->data.y.values + mlp_stored_row(&feed->data, row) * outputs, out,
+                              outputs);
     } else if (mlp_feed_has_labels(feed)) {
         size_t class = mlp_feed_class(feed, row);
         mlp_set_number(kernels, out, outputs == 1 ? 0 : class, outputs == 1 ? (double)class : 1);
@@ -147,5 +158,6 @@ size_t mlp_feed_classes(const mlp_feed *feed) {
 }
 
 size_t mlp_feed_class(const mlp_feed *feed, size_t row) {
-    return mlp_feed_has_labels(feed) ? (size_t)feed->targets->slots[row] : mlp_data_class(&feed->data, row);
+    return mlp_feed_has_labels(feed) ? (size_t)feed->targets->slots[row]
+                                     : mlp_data_class(&feed->data, row);
 }

@@ -31,7 +31,7 @@ typedef struct {
     mlp_source_column *features;  /* otherwise one for each */
     mlp_source_column *targets;   /* one for each of the encoding's; NULL if y is taken as it is */
     size_t feature_count, target_count; /* of those two */
-    const double *class_weights;  /* or NULL; not owned */
+    const double *class_weights;        /* or NULL; not owned */
 } mlp_feed;
 
 /* Refuses data that the net cannot take. `encoding` is NULL, or another feed's to share. A feed
@@ -78,6 +78,7 @@ bool mlp_check_targets(const mlp_feed *feed, mlp_error *error);
 bool mlp_check_output_width(const mlp_net *net, const mlp_encoding *encoding, mlp_error *error);
 
 /* The text of a cell of a category. */
-const char *mlp_cell_text(const mlp_feed *feed, const mlp_source_column *source, size_t row, char number[32]);
+const char *mlp_cell_text(const mlp_feed *feed, const mlp_source_column *source, size_t row,
+                          char number[32]);
 
 #endif

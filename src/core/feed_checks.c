@@ -4,11 +4,13 @@
 #include "rows.h"
 #include "words.h"
 
-static bool check_number(const mlp_net *net, const char *name, size_t row, size_t column, double value, mlp_error *error) {
+static bool check_number(const mlp_net *net, const char *name, size_t row, size_t column,
+                         double value, mlp_error *error) {
     if (mlp_is_representable(net, value))
         return true;
     if (isfinite(value))
-        return MLP_REFUSE(error, "%s[%zu,%zu] is %g, too large for float32; scale it down", name, row + 1, column + 1, value);
+        return MLP_REFUSE(error, "%s[%zu,%zu] is %g, too large for float32; scale it down", name,
+                          row + 1, column + 1, value);
     return MLP_REFUSE(error, "%s[%zu,%zu] is %s; give it a finite value or leave out row %zu", name,
                       row + 1, column + 1, isnan(value) ? "NaN" : "infinite", row + 1);
 }
@@ -17,11 +19,14 @@ static bool check_input_row(const mlp_feed *feed, size_t row, mlp_error *error) 
     const mlp_encoding *encoding = feed->encoding;
     size_t count = encoding ? encoding->feature_count : feed->net->config.inputs;
     for (size_t j = 0; j < count; j++) {
-        mlp_cells cells = feed->features ? feed->features[j].cells : (mlp_cells){feed->dense.numbers + j, NULL, feed->dense.stride};
+        mlp_cells cells = feed->features
+                              ? feed->features[j].cells
+                              : (mlp_cells){feed->dense.numbers + j, NULL, feed->dense.stride};
         double cell = mlp_data_cell(&feed->data, cells, row);
         bool is_scaled = encoding && !encoding->image_width;
         if (!(feed->features && feed->features[j].slots) &&
-            !check_number(feed->net, "x", row, j, is_scaled ? mlp_scaled(&encoding->fields[j], cell) : cell, error))
+            !check_number(feed->net, "x", row, j,
+                          is_scaled ? mlp_scaled(&encoding->fields[j], cell) : cell, error))
             return false;
     }
     return mlp_keep_going(error);
@@ -36,21 +41,33 @@ bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error) {
 
 bool mlp_check_output_width(const mlp_net *net, const mlp_encoding *encoding, mlp_error *error) {
     const mlp_words *labels = mlp_encoding_labels(encoding);
-    size_t wanted = labels ? labels->count : encoding->target_count, outputs = mlp_output_layer(net)->units;
+    size_t wanted = labels ? labels->count : encoding->target_count,
+           outputs = mlp_output_layer(net)->units;
     if (labels && wanted == 1)
         return MLP_REFUSE(error, "every row has the same label, so there is nothing to tell apart");
     return wanted == outputs || wanted == 0 || (labels && wanted == 2 && outputs == 1) ||
-           MLP_REFUSE(error, "the data has %zu %s, but the net has %zu output%s; build it as mlp.net{data.inputs, ..., data.outputs}%s",
-                      wanted, labels ? "classes" : wanted == 1 ? "target" : "targets", outputs, outputs == 1 ? "" : "s",
-                      labels && labels->are_numbers && outputs == 1 ? ", or read the data with task = \"regression\"" : "");
+           MLP_REFUSE(error,
+                      "the data has %zu %s, but the net has %zu output%s; build it as "
+                      "mlp.net{data.inputs, ..., data.outputs}%s",
+                      wanted,
+                      labels        ? "classes"
+                      : wanted == 1 ? "target"
+                                    : "targets",
+                      outputs, outputs == 1 ? "" : "s",
+                      labels && labels->are_numbers && outputs == 1
+                          ? ", or read the data with task = \"regression\""
+                          : "");
 }
 
 static bool check_labels(const mlp_feed *feed, mlp_error *error) {
     char number[MLP_NUMBER_SIZE];
     for (size_t row = 0; row < feed->data.rows; row++)
         if (feed->targets->slots[row] == MLP_UNSEEN)
-            return MLP_REFUSE(error, "row %zu has the label %.80s, which is none of the %zu that the net was trained on (see net.labels)",
-                              row + 1, mlp_cell_text(feed, feed->targets, row, number), mlp_feed_classes(feed));
+            return MLP_REFUSE(error,
+                              "row %zu has the label %.80s, which is none of the %zu that the net "
+                              "was trained on (see net.labels)",
+                              row + 1, mlp_cell_text(feed, feed->targets, row, number),
+                              mlp_feed_classes(feed));
     return true;
 }
 
@@ -60,21 +77,27 @@ static bool check_target_row(const mlp_feed *feed, size_t row, mlp_error *error)
     const mlp_range reach = mlp_range_of(output->activation);
     double sum = 0;
     for (size_t j = 0; j < output->units; j++) {
-        const mlp_field *field = feed->targets ? &feed->encoding->fields[feed->encoding->feature_count + j] : NULL;
+        const mlp_field *field =
+            feed->targets ? &feed->encoding->fields[feed->encoding->feature_count + j] : NULL;
         double y = mlp_feed_target(feed, row, j);
-        bool is_low = y < reach.low, is_scaled = field && (field->offset != 0 || field->factor != 1);
-        if (!check_number(feed->net, "y", row, j, is_scaled && !isnan(y) ? mlp_scaled(field, y) : y, error))
+        bool is_low = y < reach.low,
+             is_scaled = field && (field->offset != 0 || field->factor != 1);
+        if (!check_number(feed->net, "y", row, j, is_scaled && !isnan(y) ? mlp_scaled(field, y) : y,
+                          error))
             return false;
         if (!is_scaled && (is_low || y > reach.high))
-            return MLP_REFUSE(error, "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
-                                     "the targets into its range, or use output = \"linear\"",
+            return MLP_REFUSE(error,
+                              "y[%zu,%zu] is %.15g, but a %s output never goes %s %g; scale "
+                              "the targets into its range, or use output = \"linear\"",
                               row + 1, j + 1, y, mlp_activation_names[output->activation],
                               is_low ? "below" : "above", is_low ? reach.low : reach.high);
         sum += y;
     }
     return output->activation != MLP_SOFTMAX || fabs(sum - 1) <= 1e-6 ||
-           MLP_REFUSE(error, "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
-                             "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels", row + 1, sum);
+           MLP_REFUSE(error,
+                      "row %zu of y sums to %.9g, but softmax outputs sum to 1; use one-hot "
+                      "rows such as {0, 1, 0}, or output = \"sigmoid\" for independent labels",
+                      row + 1, sum);
 }
 
 bool mlp_check_targets(const mlp_feed *feed, mlp_error *error) {
@@ -85,8 +108,11 @@ bool mlp_check_targets(const mlp_feed *feed, mlp_error *error) {
     if (mlp_feed_has_labels(feed))
         return check_labels(feed, error);
     if (!feed->targets && y.cols != outputs)
-        return MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", y.rows, y.cols, feed->data.rows, outputs,
-                          y.cols == 1 ? "; give a target for each output, and write a class as a one-hot row such as {0, 1, 0}" : "");
+        return MLP_REFUSE(error, "y is %zu×%zu, but the net's output is %zu×%zu%s", y.rows, y.cols,
+                          feed->data.rows, outputs,
+                          y.cols == 1 ? "; give a target for each output, and write a class as a "
+                                        "one-hot row such as {0, 1, 0}"
+                                      : "");
     for (size_t row = 0; row < feed->data.rows; row++)
         if (!check_target_row(feed, row, error))
             return false;

@@ -105,7 +105,8 @@ static void copy_outputs(void *context, const mlp_feed *feed, mlp_chunk chunk) {
     const mlp_matrix *out = context;
     double *values = out->values + chunk.first * out->cols;
     feed->net->kernels->to_doubles(chunk.a, values, chunk.rows * out->cols);
-    for (size_t i = 0; feed->encoding && !mlp_encoding_labels(feed->encoding) && i < chunk.rows * out->cols; i++)
+    for (size_t i = 0;
+         feed->encoding && !mlp_encoding_labels(feed->encoding) && i < chunk.rows * out->cols; i++)
         values[i] = mlp_unscaled(feed->encoding, i % out->cols, values[i]);
 }
 
@@ -129,7 +130,8 @@ static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
     if (mlp_encoding_labels(feed->encoding))
         return mlp_check_output_width(feed->net, feed->encoding, error);
     if (feed->encoding && feed->encoding->target_count > 0)
-        return MLP_REFUSE(error, "this net predicts numbers, not classes; use net:predict, or read the data with task = \"classification\"");
+        return MLP_REFUSE(error, "this net predicts numbers, not classes; use net:predict, or read "
+                                 "the data with task = \"classification\"");
     return output->units > 1 || output->activation == MLP_SIGMOID ||
            MLP_REFUSE(error,
                       "a single %s output is a number, not a class; use net:predict, or "
@@ -137,10 +139,12 @@ static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
                       mlp_activation_names[output->activation]);
 }
 
-bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes, mlp_error *error) {
+bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes,
+                      mlp_error *error) {
     mlp_feed feed;
     bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_INPUTS, NULL, error) &&
-              check_classifies(&feed, error) && mlp_infer(&feed, copy_classes, classes, NULL, error);
+              check_classifies(&feed, error) &&
+              mlp_infer(&feed, copy_classes, classes, NULL, error);
     mlp_feed_close(&feed);
     return ok;
 }

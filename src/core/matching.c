@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *mlp_cell_text(const mlp_feed *feed, const mlp_source_column *source, size_t row, char number[32]) {
+const char *mlp_cell_text(const mlp_feed *feed, const mlp_source_column *source, size_t row,
+                          char number[32]) {
     double cell = mlp_data_cell(&feed->data, source->cells, row);
     if (source->column && source->column->is_text && !isnan(cell))
         return source->column->values.items[(size_t)cell].text;
@@ -24,11 +25,15 @@ static bool is_text(const mlp_source_column *source) {
 static size_t place_of_number(const mlp_field *field, double cell, bool is_place) {
     if (!is_place)
         return mlp_words_find_number(&field->categories, cell);
-    return cell >= 0 && cell < (double)field->categories.count && cell == floor(cell) ? (size_t)cell : field->categories.count;
+    return cell >= 0 && cell < (double)field->categories.count && cell == floor(cell)
+               ? (size_t)cell
+               : field->categories.count;
 }
 
-static bool find_slots(const mlp_feed *feed, const mlp_field *field, mlp_source_column *source, bool is_place, mlp_error *error) {
-    size_t texts = is_text(source) ? source->column->values.count : 0, unknown = field->categories.count;
+static bool find_slots(const mlp_feed *feed, const mlp_field *field, mlp_source_column *source,
+                       bool is_place, mlp_error *error) {
+    size_t texts = is_text(source) ? source->column->values.count : 0,
+           unknown = field->categories.count;
     size_t *places = mlp_alloc(texts, sizeof *places, error);
     source->slots = places ? mlp_alloc(feed->data.rows, sizeof *source->slots, error) : NULL;
     for (size_t i = 0; source->slots && i < texts; i++)
@@ -38,7 +43,8 @@ static bool find_slots(const mlp_feed *feed, const mlp_field *field, mlp_source_
         if (isnan(cell)) {
             source->slots[row] = field->knows_gaps ? (int32_t)unknown : MLP_UNSEEN;
         } else {
-            size_t place = is_text(source) ? places[(size_t)cell] : place_of_number(field, cell, is_place);
+            size_t place =
+                is_text(source) ? places[(size_t)cell] : place_of_number(field, cell, is_place);
             source->slots[row] = place == unknown ? MLP_UNSEEN : (int32_t)place;
         }
     }
@@ -46,7 +52,8 @@ static bool find_slots(const mlp_feed *feed, const mlp_field *field, mlp_source_
     return source->slots != NULL;
 }
 
-static bool connect(const mlp_feed *feed, const mlp_field *field, mlp_source_column *source, bool is_place, mlp_error *error) {
+static bool connect(const mlp_feed *feed, const mlp_field *field, mlp_source_column *source,
+                    bool is_place, mlp_error *error) {
     if (field->is_category)
         return find_slots(feed, field, source, is_place, error);
     if (!is_text(source))
@@ -54,8 +61,13 @@ static bool connect(const mlp_feed *feed, const mlp_field *field, mlp_source_col
     const mlp_words *values = &source->column->values;
     for (size_t i = 0; i < values->count; i++)
         if (isnan(values->items[i].number))
-            return MLP_REFUSE(error, "the net takes numbers in column '%.80s', but the data has '%.80s' there", field->name.text, values->items[i].text);
-    return MLP_REFUSE(error, "the net takes numbers in column '%.80s', but the data has categories there; read it without `categorical`", field->name.text);
+            return MLP_REFUSE(
+                error, "the net takes numbers in column '%.80s', but the data has '%.80s' there",
+                field->name.text, values->items[i].text);
+    return MLP_REFUSE(error,
+                      "the net takes numbers in column '%.80s', but the data has categories there; "
+                      "read it without `categorical`",
+                      field->name.text);
 }
 
 typedef struct {
@@ -71,7 +83,8 @@ typedef struct {
 
 static bool open_directory(directory *d, const mlp_table *table, mlp_error *error) {
     d->sorted = mlp_alloc(table->column_count, sizeof *d->sorted, error);
-    d->names = (mlp_words){table->column_count, mlp_alloc(table->column_count, sizeof(mlp_word), error), false};
+    d->names = (mlp_words){table->column_count,
+                           mlp_alloc(table->column_count, sizeof(mlp_word), error), false};
     if (!d->sorted || !d->names.items)
         return false;
     for (size_t i = 0; i < table->column_count; i++)
@@ -82,13 +95,16 @@ static bool open_directory(directory *d, const mlp_table *table, mlp_error *erro
     return true;
 }
 
-static bool match_by_name(const mlp_table *table, const mlp_field *fields, mlp_source_column *sources, size_t count, mlp_error *error) {
+static bool match_by_name(const mlp_table *table, const mlp_field *fields,
+                          mlp_source_column *sources, size_t count, mlp_error *error) {
     directory d;
     bool ok = open_directory(&d, table, error);
     for (size_t i = 0; ok && i < count; i++) {
         size_t found = mlp_words_find(&d.names, &fields[i].name);
-        ok = found < d.names.count ||
-             MLP_REFUSE(error, "the data has no column '%.80s', which the net was trained with; net.encoding lists them", fields[i].name.text);
+        ok = found < d.names.count || MLP_REFUSE(error,
+                                                 "the data has no column '%.80s', which the net "
+                                                 "was trained with; net.encoding lists them",
+                                                 fields[i].name.text);
         if (ok)
             sources[i].column = d.sorted[found].column;
     }
@@ -99,15 +115,21 @@ static bool match_by_name(const mlp_table *table, const mlp_field *fields, mlp_s
 
 /* The file is laid out like the one that the net learned from, with or without its targets, or it
  * holds just the features. */
-static bool match_by_place(const mlp_encoding *encoding, const mlp_table *table, mlp_source_column *sources, mlp_error *error) {
+static bool match_by_place(const mlp_encoding *encoding, const mlp_table *table,
+                           mlp_source_column *sources, mlp_error *error) {
     if (table->is_sparse && encoding->is_zero_based && !table->is_zero_based)
-        return MLP_REFUSE(error, "the net was trained on a LIBSVM file with indices from 0, and this one has no index 0; read it with zero_based = true");
+        return MLP_REFUSE(error, "the net was trained on a LIBSVM file with indices from 0, and "
+                                 "this one has no index 0; read it with zero_based = true");
     size_t count = encoding->feature_count, others = table->column_count - table->target_count;
-    bool is_alike = table->column_count == encoding->file_columns && others != count && !table->is_sparse;
-    bool lacks_targets = others == encoding->file_columns - encoding->target_count && others != count;
+    bool is_alike =
+        table->column_count == encoding->file_columns && others != count && !table->is_sparse;
+    bool lacks_targets =
+        others == encoding->file_columns - encoding->target_count && others != count;
     bool is_padded = table->is_sparse && others < count;
     if (!is_alike && !lacks_targets && others != count && !is_padded && table->features != count)
-        return MLP_REFUSE(error, "the data has %zu columns besides its targets, but the net was trained on %zu features in a file of %zu columns",
+        return MLP_REFUSE(error,
+                          "the data has %zu columns besides its targets, but the net was trained "
+                          "on %zu features in a file of %zu columns",
                           others, count, encoding->file_columns);
     bool skips_ignored = !is_alike && !lacks_targets && others > count;
     const mlp_column *column = table->columns, *end = column + table->column_count;
@@ -116,7 +138,8 @@ static bool match_by_place(const mlp_encoding *encoding, const mlp_table *table,
         for (size_t t = 0; !is_alike && lacks_targets && t < encoding->target_count; t++)
             wanted -= encoding->fields[count + t].place < encoding->fields[i].place;
         for (; column < end && !sources[i].column; column++)
-            if (is_alike || column->role == MLP_FEATURE || (column->role == MLP_IGNORED && !skips_ignored))
+            if (is_alike || column->role == MLP_FEATURE ||
+                (column->role == MLP_IGNORED && !skips_ignored))
                 sources[i].column = passed++ == wanted ? column : NULL;
     }
     return true;
@@ -125,8 +148,10 @@ static bool match_by_place(const mlp_encoding *encoding, const mlp_table *table,
 static bool lie_side_by_side(const mlp_feed *feed) {
     const mlp_column *first = feed->features[0].column;
     for (size_t i = 0; i < feed->feature_count; i++)
-        if (!first || feed->features[i].column != first + i || feed->features[i].slots || first[i].cells.stride != first->cells.stride ||
-            (first->cells.bytes ? first[i].cells.bytes != first->cells.bytes + i : first[i].cells.numbers != first->cells.numbers + i))
+        if (!first || feed->features[i].column != first + i || feed->features[i].slots ||
+            first[i].cells.stride != first->cells.stride ||
+            (first->cells.bytes ? first[i].cells.bytes != first->cells.bytes + i
+                                : first[i].cells.numbers != first->cells.numbers + i))
             return false;
     return true;
 }
@@ -137,14 +162,21 @@ static bool check_input_width(const mlp_feed *feed, mlp_error *error) {
     mlp_matrix x = feed->data.x;
     size_t inputs = feed->net->config.inputs, cols = encoding ? encoding->feature_count : inputs;
     if (feed->own_encoding && mlp_encoding_inputs(encoding) != inputs)
-        return MLP_REFUSE(error, "the data has %zu inputs a row, but the net takes %zu; build it as mlp.net{data.inputs, ...}",
+        return MLP_REFUSE(error,
+                          "the data has %zu inputs a row, but the net takes %zu; build it as "
+                          "mlp.net{data.inputs, ...}",
                           mlp_encoding_inputs(encoding), inputs);
     if (!table && x.cols != cols)
-        return MLP_REFUSE(error, "x is %zu×%zu, but the net takes %zu×%zu: a row for each sample, a column for each input%s",
-                          x.rows, x.cols, x.rows, cols, x.rows == cols ? "; its transpose x:t() would fit" : "");
-    if (table && encoding && table->image_width && encoding->image_width && table->image_width != encoding->image_width)
-        return MLP_REFUSE(error, "these images are %zu×%zu, but the net was trained on %zu×%zu", table->image_height,
-                          table->image_width, encoding->image_height, encoding->image_width);
+        return MLP_REFUSE(error,
+                          "x is %zu×%zu, but the net takes %zu×%zu: a row for each sample, a "
+                          "column for each input%s",
+                          x.rows, x.cols, x.rows, cols,
+                          x.rows == cols ? "; its transpose x:t() would fit" : "");
+    if (table && encoding && table->image_width && encoding->image_width &&
+        table->image_width != encoding->image_width)
+        return MLP_REFUSE(error, "these images are %zu×%zu, but the net was trained on %zu×%zu",
+                          table->image_height, table->image_width, encoding->image_height,
+                          encoding->image_width);
     return true;
 }
 
@@ -159,7 +191,8 @@ static bool find_features(mlp_feed *feed, mlp_error *error) {
     const mlp_encoding *encoding = feed->encoding;
     const mlp_table *table = feed->data.table;
     if (table && encoding->has_names && table->has_names)
-        return match_by_name(table, encoding->fields, feed->features, encoding->feature_count, error);
+        return match_by_name(table, encoding->fields, feed->features, encoding->feature_count,
+                             error);
     return !table || match_by_place(encoding, table, feed->features, error);
 }
 
@@ -196,8 +229,11 @@ static bool refuse_without_target(const mlp_table *table, mlp_error *error) {
     char names[600] = "";
     size_t listed = 0;
     for (size_t used = 0; listed < table->column_count && used < sizeof names - 100; listed++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%.60s", listed ? ", " : "", table->columns[listed].name.text);
-    return MLP_REFUSE(error, "this data has no targets; read it with {target = a column} or {labels = a second file}. Its columns are %s%s",
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%.60s", listed ? ", " : "",
+                                 table->columns[listed].name.text);
+    return MLP_REFUSE(error,
+                      "this data has no targets; read it with {target = a column} or {labels = a "
+                      "second file}. Its columns are %s%s",
                       names, listed < table->column_count ? " and more" : "");
 }
 
@@ -211,12 +247,17 @@ static bool find_targets(mlp_feed *feed, mlp_error *error) {
             return false;
         for (size_t i = 0; i < count; i++)
             if (table->target_count > 0 && feed->targets[i].column->role != MLP_TARGET)
-                return MLP_REFUSE(error, "the net was trained to predict '%.80s', which is not a target of this data", fields[i].name.text);
+                return MLP_REFUSE(
+                    error,
+                    "the net was trained to predict '%.80s', which is not a target of this data",
+                    fields[i].name.text);
         return true;
     }
     if (table->target_count != count)
-        return table->target_count == 0 ? refuse_without_target(table, error)
-            : MLP_REFUSE(error, "the data has %zu targets, but the net was trained on %zu", table->target_count, count);
+        return table->target_count == 0
+                   ? refuse_without_target(table, error)
+                   : MLP_REFUSE(error, "the data has %zu targets, but the net was trained on %zu",
+                                table->target_count, count);
     for (size_t i = 0; i < count; i++)
         feed->targets[i].column = &table->columns[table->targets[i]];
     return true;
@@ -229,7 +270,8 @@ bool mlp_match_targets(mlp_feed *feed, mlp_error *error) {
     const mlp_words *labels = mlp_encoding_labels(encoding);
     if (table && (!encoding || encoding->target_count == 0))
         return refuse_without_target(table, error);
-    if (!table && (!encoding || feed->data.y.cols != encoding->target_count || (labels && !labels->are_numbers)))
+    if (!table && (!encoding || feed->data.y.cols != encoding->target_count ||
+                   (labels && !labels->are_numbers)))
         return true;
     feed->targets = mlp_alloc_zeroed(encoding->target_count, sizeof *feed->targets, error);
     feed->target_count = encoding->target_count;
@@ -251,12 +293,17 @@ static void note_unseen(const mlp_feed *feed, size_t feature, char *note, size_t
     char number[MLP_NUMBER_SIZE];
     bool is_gap = isnan(mlp_data_cell(&feed->data, source->cells, first));
     if (count > 0)
-        snprintf(note + used, size - used, "%scolumn '%.60s' has a category that the net has not seen in %zu row%s (first %s%.60s%s, row %zu); it counts as none",
-                 used ? "\n" : "", feed->encoding->fields[feature].name.text, count, count == 1 ? "" : "s", is_gap ? "" : "'",
-                 is_gap ? "a gap" : mlp_cell_text(feed, source, first, number), is_gap ? "" : "'", first + 1);
+        snprintf(note + used, size - used,
+                 "%scolumn '%.60s' has a category that the net has not seen in %zu row%s (first "
+                 "%s%.60s%s, row %zu); it counts as none",
+                 used ? "\n" : "", feed->encoding->fields[feature].name.text, count,
+                 count == 1 ? "" : "s", is_gap ? "" : "'",
+                 is_gap ? "a gap" : mlp_cell_text(feed, source, first, number), is_gap ? "" : "'",
+                 first + 1);
 }
 
-bool mlp_net_find_unseen(const mlp_net *net, const mlp_data *data, char *note, size_t size, mlp_error *error) {
+bool mlp_net_find_unseen(const mlp_net *net, const mlp_data *data, char *note, size_t size,
+                         mlp_error *error) {
     note[0] = '\0';
     if (!has_categories(net->encoding))
         return true;

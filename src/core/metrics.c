@@ -45,7 +45,10 @@ static void tally_chunk(void *context, const mlp_feed *feed, mlp_chunk chunk) {
         if (t->metrics->classes > 0)
             tally_class(t, mlp_feed_class(feed, row), mlp_predicted_class(feed->net, chunk, i));
         for (size_t j = 0; t->metrics->has_residuals && j < outputs; j++)
-            tally_output(&t->outputs[j], mlp_unscaled(feed->encoding, j, mlp_number(feed->net->kernels, chunk.a, i * outputs + j)), mlp_feed_target(feed, row, j), row + 1);
+            tally_output(&t->outputs[j],
+                         mlp_unscaled(feed->encoding, j,
+                                      mlp_number(feed->net->kernels, chunk.a, i * outputs + j)),
+                         mlp_feed_target(feed, row, j), row + 1);
     }
 }
 

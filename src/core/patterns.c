@@ -2,14 +2,16 @@
 
 #include "portable_math.h"
 
-const char *const mlp_pattern_names[] = {"xor", "circles", "moons", "spirals", "blobs", "sine", NULL};
+const char *const mlp_pattern_names[] = {"xor",   "circles", "moons", "spirals",
+                                         "blobs", "sine",    NULL};
 
 typedef struct {
     double x1, x2, y;
 } point;
 
 static point on_circle(double radius, double turns, size_t class) {
-    return (point){radius * mlp_cos_turns(turns), radius * mlp_cos_turns(turns - 0.25), (double)class};
+    return (point){radius * mlp_cos_turns(turns), radius * mlp_cos_turns(turns - 0.25),
+                   (double)class};
 }
 
 /* Rows take the classes in turn. `u` and `v` are even from 0 to 1. */

@@ -47,7 +47,8 @@ static bool open_validation(mlp_trainer *trainer, const mlp_data *data, mlp_erro
 static bool split_off_validation(mlp_trainer *trainer, const mlp_data *data, mlp_data *kept,
                                  mlp_data *held, mlp_error *error) {
     mlp_feed whole = {0};
-    bool ok = data->table || mlp_feed_open(&whole, trainer->net, data, MLP_FEED_TRAINING, NULL, error);
+    bool ok =
+        data->table || mlp_feed_open(&whole, trainer->net, data, MLP_FEED_TRAINING, NULL, error);
     mlp_feed_close(&whole);
     if (ok)
         trainer->picks = mlp_alloc(data->rows, sizeof *trainer->picks, error);
@@ -127,7 +128,9 @@ void mlp_trainer_free(mlp_trainer *trainer) {
 static void start_epoch(mlp_trainer *trainer) {
     mlp_history *history = &trainer->history;
     if (trainer->options.cosine)
-        trainer->net->state->lr = trainer->base_lr * (1 + mlp_cos_turns((double)history->epoch / (double)trainer->options.epochs / 2)) / 2;
+        trainer->net->state->lr =
+            trainer->base_lr *
+            (1 + mlp_cos_turns((double)history->epoch / (double)trainer->options.epochs / 2)) / 2;
     history->epoch++;
     history->epoch_done = 0;
     trainer->stage = STEPPING;

@@ -17,11 +17,13 @@ void mlp_spell_number(double number, char text[MLP_NUMBER_SIZE]) {
         *comma = '.';
 }
 
-bool mlp_word_new(mlp_word *word, const char *text, const char *key, double number, mlp_error *error) {
+bool mlp_word_new(mlp_word *word, const char *text, const char *key, double number,
+                  mlp_error *error) {
     size_t text_size = strlen(text) + 1, key_size = strlen(key) + 1;
     char *block = mlp_resize(NULL, text_size + key_size, 1, error);
     if (block)
-        *word = (mlp_word){memcpy(block, text, text_size), memcpy(block + text_size, key, key_size), number};
+        *word = (mlp_word){memcpy(block, text, text_size), memcpy(block + text_size, key, key_size),
+                           number};
     return block != NULL;
 }
 
@@ -37,10 +39,12 @@ bool mlp_word_copy(mlp_word *copy, const mlp_word *word, mlp_error *error) {
 
 bool mlp_words_copy(mlp_words *copy, const mlp_words *words, const bool *wanted, mlp_error *error) {
     *copy = (mlp_words){.are_numbers = words->are_numbers};
-    if (words->count > 0 && !(copy->items = mlp_alloc_zeroed(words->count, sizeof *copy->items, error)))
+    if (words->count > 0 &&
+        !(copy->items = mlp_alloc_zeroed(words->count, sizeof *copy->items, error)))
         return false;
     for (size_t i = 0; i < words->count; i++)
-        if ((!wanted || wanted[i]) && !mlp_word_copy(&copy->items[copy->count++], &words->items[i], error))
+        if ((!wanted || wanted[i]) &&
+            !mlp_word_copy(&copy->items[copy->count++], &words->items[i], error))
             return false;
     return true;
 }
@@ -80,7 +84,8 @@ static size_t lower_bound(const mlp_words *words, const mlp_word *word) {
 size_t mlp_words_find(const mlp_words *words, const mlp_word *word) {
     size_t first = lower_bound(words, word), end = first;
     if (words->are_numbers)
-        return first < words->count && words->items[first].number == word->number ? first : words->count;
+        return first < words->count && words->items[first].number == word->number ? first
+                                                                                  : words->count;
     for (; end < words->count && strcmp(words->items[end].key, word->key) == 0; end++)
         if (strcmp(words->items[end].text, word->text) == 0)
             return end;

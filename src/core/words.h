@@ -9,7 +9,8 @@ enum { MLP_NUMBER_SIZE = 32 };
 void mlp_spell_number(double number, char text[MLP_NUMBER_SIZE]);
 
 /* A word is one block, at `text`. */
-bool mlp_word_new(mlp_word *word, const char *text, const char *key, double number, mlp_error *error);
+bool mlp_word_new(mlp_word *word, const char *text, const char *key, double number,
+                  mlp_error *error);
 bool mlp_word_of_number(mlp_word *word, double number, mlp_error *error);
 bool mlp_word_copy(mlp_word *copy, const mlp_word *word, mlp_error *error);
 

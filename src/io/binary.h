@@ -19,6 +19,7 @@ void mlp_append_bits(GString *out, uint64_t bits, size_t size);
 void mlp_append_number(GString *out, double value, size_t size);
 
 /* Reads the values that end the file. The first size counts the rows. */
-bool mlp_read_array(mlp_source *source, mlp_binary_type type, const double *sizes, size_t dimensions, mlp_block *block, mlp_error *error);
+bool mlp_read_array(mlp_source *source, mlp_binary_type type, const double *sizes,
+                    size_t dimensions, mlp_block *block, mlp_error *error);
 
 #endif

@@ -41,7 +41,8 @@ static int take_digits(scan *s) {
 }
 
 static bool take_groups(scan *s, char decimal) {
-    while (s->at < s->end && (skip(s, decimal == '.' ? "," : ".") || skip(s, " ") || skip(s, "\u00a0") || skip(s, "\u202f") || skip(s, "'")))
+    while (s->at < s->end && (skip(s, decimal == '.' ? "," : ".") || skip(s, " ") ||
+                              skip(s, "\u00a0") || skip(s, "\u202f") || skip(s, "'")))
         if (take_digits(s) != 3)
             return false;
     return true;
@@ -61,9 +62,12 @@ static bool take_exponent(scan *s, int *exponent) {
 
 /* A mantissa and a power of ten that are both exact give the right result in one operation. */
 static double convert(scan *s, int exponent) {
-    static const double POWERS[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     if (s->digits <= 19 && s->mantissa <= UINT64_C(1) << 53 && abs(exponent) <= 22)
-        return exponent < 0 ? (double)s->mantissa / POWERS[-exponent] : (double)s->mantissa * POWERS[exponent];
+        return exponent < 0 ? (double)s->mantissa / POWERS[-exponent]
+                            : (double)s->mantissa * POWERS[exponent];
     g_snprintf(s->plain + s->length, 16, "e%d", exponent);
     return strtod(s->plain, NULL); /* it has no decimal mark for a locale to misread */
 }
@@ -76,9 +80,11 @@ bool mlp_parse_number(const char *text, size_t length, mlp_number_style style, d
     s.end = text + length;
     s.mantissa = s.length = 0;
     s.digits = 0;
-    bool is_negative = !is_digit(&s, 0) && !skip(&s, "+") && (skip(&s, "-") || skip(&s, MINUS_SIGN));
+    bool is_negative =
+        !is_digit(&s, 0) && !skip(&s, "+") && (skip(&s, "-") || skip(&s, MINUS_SIGN));
     int whole = take_digits(&s), fraction = 0;
-    if (style.reads_groups && whole >= 1 && whole <= 3 && s.digits == whole && !take_groups(&s, style.decimal))
+    if (style.reads_groups && whole >= 1 && whole <= 3 && s.digits == whole &&
+        !take_groups(&s, style.decimal))
         return false;
     if (s.at < s.end && *s.at == style.decimal) {
         s.at++;
@@ -99,7 +105,8 @@ bool mlp_is_any_number(const char *text) {
 }
 
 bool mlp_is_gap(const char *text, size_t length) {
-    static const char *const GAPS[] = {"", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "NaN", "nan", "NAN", "?"};
+    static const char *const GAPS[] = {"",     "NA",  "na",  "N/A", "n/a", "N/a",
+                                       "#N/A", "NaN", "nan", "NAN", "?"};
     for (size_t i = 0; length <= 4 && i < G_N_ELEMENTS(GAPS); i++)
         if (strlen(GAPS[i]) == length && memcmp(GAPS[i], text, length) == 0)
             return true;
@@ -114,19 +121,26 @@ static bool matches(GRegex **cache, const char *pattern, const char *text) {
 
 bool mlp_is_date(const char *text) {
     static GRegex *date;
-    return matches(&date, "^(\\d{1,4}([-/.])\\d{1,2}\\2\\d{1,4}|\\d{1,2}[- ]\\p{L}{3,9}[- ]\\d{2,4})([T ]\\d.*)?$", text);
+    return matches(
+        &date,
+        "^(\\d{1,4}([-/.])\\d{1,2}\\2\\d{1,4}|\\d{1,2}[- ]\\p{L}{3,9}[- ]\\d{2,4})([T ]\\d.*)?$",
+        text);
 }
 
 bool mlp_is_dressed_number(const char *text) {
     static GRegex *dressed;
-    return !mlp_is_date(text) && matches(&dressed,
-                   "^([-+−(<>~≈]{0,2}\\p{Sc}?\\s?[-−]?[.,]?\\d[\\d.,'\\s]*(e[-+]?\\d+)?\\s?[\\p{L}\\p{Sc}\\p{So}%/²³]{0,5}[-)*]?"
-                   "|[-+]?inf(inity)?|#[\\p{L}/0]+[!?])$", text);
+    return !mlp_is_date(text) &&
+           matches(&dressed,
+                   "^([-+−(<>~≈]{0,2}\\p{Sc}?\\s?[-−]?[.,]?\\p{Nd}[\\p{Nd}．.,'\\s]*(e["
+                   "-+]?\\d+)?\\s?[\\p{L}\\p{Sc}\\p{So}%/²³]{0,5}[-)*]?"
+                   "|[-+]?inf(inity)?|#[\\p{L}/0]+[!?])$",
+                   text);
 }
 
 /* Compatibility forms, one letter case, single spaces, and no final period. */
 static char *fold(const char *text) {
-    char *normal = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC), *key = g_utf8_casefold(normal, -1), *out = key;
+    char *normal = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC), *key = g_utf8_casefold(normal, -1),
+         *out = key;
     for (const char *in = key; *in; in++)
         if (!g_ascii_isspace(*in))
             *out++ = *in;

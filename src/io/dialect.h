@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
     char separator;
     GArray *rows;
-    size_t width;          /* the commonest number of cells */
-    size_t regular_rows;   /* that have it */
+    size_t width;           /* the commonest number of cells */
+    size_t regular_rows;    /* that have it */
     size_t regular_numbers; /* in those */
 } mlp_sample;
 
@@ -39,8 +39,10 @@ typedef struct {
 } mlp_outline;
 
 /* Tells titles, the header and the data apart, and notes what it skips. */
-bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline, mlp_error *error);
+bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline,
+                      mlp_error *error);
 
-bool mlp_find_number_style(const mlp_sample *sample, size_t first_data, mlp_draft *draft, mlp_error *error);
+bool mlp_find_number_style(const mlp_sample *sample, size_t first_data, mlp_draft *draft,
+                           mlp_error *error);
 
 #endif

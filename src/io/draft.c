@@ -9,14 +9,19 @@
 
 bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error) {
     if (block->count >= MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "the file has more than %d cells, which is the limit", MLP_MAX_ELEMENTS);
-    size_t capacity = block->count < block->capacity ? block->capacity : mlp_min(2 * block->capacity + 1024, MLP_MAX_ELEMENTS);
+        return MLP_REFUSE(error, "the file has more than %d cells, which is the limit",
+                          MLP_MAX_ELEMENTS);
+    size_t capacity = block->count < block->capacity
+                          ? block->capacity
+                          : mlp_min(2 * block->capacity + 1024, MLP_MAX_ELEMENTS);
     bool is_wide = needs_numbers || block->numbers;
-    void *cells = mlp_resize(block->numbers ? (void *)block->numbers : block->bytes, capacity, is_wide ? sizeof(double) : 1, error);
+    void *cells = mlp_resize(block->numbers ? (void *)block->numbers : block->bytes, capacity,
+                             is_wide ? sizeof(double) : 1, error);
     if (!cells)
         return false;
     if (is_wide && !block->numbers)
-        for (size_t i = block->count; i-- > 0;) /* from the end, so no byte is overwritten before it is read */
+        for (size_t i = block->count;
+             i-- > 0;) /* from the end, so no byte is overwritten before it is read */
             ((double *)cells)[i] = ((const uint8_t *)cells)[i];
     block->numbers = is_wide ? cells : NULL;
     block->bytes = is_wide ? NULL : cells;
@@ -24,19 +29,26 @@ bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error) {
     return true;
 }
 
-static bool name_column(mlp_draft *draft, size_t col, const char *given, GHashTable *taken, mlp_error *error) {
+static bool name_column(mlp_draft *draft, size_t col, const char *given, GHashTable *taken,
+                        mlp_error *error) {
     mlp_word *name = &draft->table->columns[col].name;
     size_t features = draft->cells.cols;
     char made[40];
     if (col < features)
         g_snprintf(made, sizeof made, "x%zu", col + 1);
     else
-        g_snprintf(made, sizeof made, draft->targets.cols > 1 ? "y%zu" : draft->has_labels ? "label" : "y", col - features + 1);
+        g_snprintf(made, sizeof made,
+                   draft->targets.cols > 1 ? "y%zu"
+                   : draft->has_labels     ? "label"
+                                           : "y",
+                   col - features + 1);
     if (!given || !*given)
         return mlp_word_new(name, made, made, NAN, error);
-    char *unique = g_hash_table_contains(taken, given) ? g_strdup_printf("%s (%zu)", given, col + 1) : NULL;
+    char *unique =
+        g_hash_table_contains(taken, given) ? g_strdup_printf("%s (%zu)", given, col + 1) : NULL;
     if (unique)
-        mlp_draft_note(draft, "column %zu repeats a name, so it is called '%.60s'", col + 1, unique);
+        mlp_draft_note(draft, "column %zu repeats a name, so it is called '%.60s'", col + 1,
+                       unique);
     g_hash_table_add(taken, (void *)given);
     bool ok = mlp_word_of_text(name, unique ? unique : given, error);
     g_free(unique);
@@ -47,7 +59,8 @@ bool mlp_draft_name_columns(mlp_draft *draft, char *const *names, mlp_error *err
     mlp_table *table = draft->table;
     size_t count = draft->cells.cols + draft->targets.cols;
     if (count > MLP_MAX_COLUMNS)
-        return MLP_REFUSE(error, "%s has %zu columns and the limit is %d", draft->path, count, MLP_MAX_COLUMNS);
+        return MLP_REFUSE(error, "%s has %zu columns and the limit is %d", draft->path, count,
+                          MLP_MAX_COLUMNS);
     table->columns = mlp_alloc_zeroed(count, sizeof *table->columns, error);
     table->column_count = table->columns ? count : 0;
     table->has_names = names != NULL;
@@ -59,21 +72,27 @@ bool mlp_draft_name_columns(mlp_draft *draft, char *const *names, mlp_error *err
     return ok;
 }
 
-static bool refuse_column(const mlp_draft *draft, mlp_column_ref ref, const char *option, mlp_error *error) {
+static bool refuse_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
+                          mlp_error *error) {
     const mlp_table *table = draft->table;
     if (!ref.name)
-        return MLP_REFUSE(error, "%s names column %zu, but %s has columns 1 to %zu", option, ref.number, draft->path, table->column_count);
+        return MLP_REFUSE(error, "%s names column %zu, but %s has columns 1 to %zu", option,
+                          ref.number, draft->path, table->column_count);
     GString *names = g_string_new(NULL);
     size_t listed = 0;
     for (; listed < table->column_count && names->len < 500; listed++)
-        g_string_append_printf(names, "%s%.60s", listed ? ", " : "", table->columns[listed].name.text);
-    mlp_describe_failure(error, MLP_INVALID, "%s names the column '%.80s', but those of %s are: %s%s%s", option, ref.name, draft->path, names->str,
-                         listed < table->column_count ? " and more" : "", table->has_names ? "" : " (it has no header, so give a number)");
+        g_string_append_printf(names, "%s%.60s", listed ? ", " : "",
+                               table->columns[listed].name.text);
+    mlp_describe_failure(
+        error, MLP_INVALID, "%s names the column '%.80s', but those of %s are: %s%s%s", option,
+        ref.name, draft->path, names->str, listed < table->column_count ? " and more" : "",
+        table->has_names ? "" : " (it has no header, so give a number)");
     g_string_free(names, TRUE);
     return false;
 }
 
-bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option, size_t *place, mlp_error *error) {
+bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
+                           size_t *place, mlp_error *error) {
     const mlp_table *table = draft->table;
     *place = ref.name ? SIZE_MAX : ref.number - 1;
     mlp_word wanted = {0};
@@ -91,7 +110,8 @@ bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const cha
 
 void mlp_draft_keep_spellings(mlp_draft *draft, size_t col) {
     if (!draft->spellings[col].all)
-        draft->spellings[col] = (mlp_spellings){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(g_free)};
+        draft->spellings[col] = (mlp_spellings){g_hash_table_new(g_str_hash, g_str_equal),
+                                                g_ptr_array_new_with_free_func(g_free)};
 }
 
 double mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, bool *is_new) {

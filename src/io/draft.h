@@ -21,7 +21,8 @@ bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error);
 
 static inline bool mlp_block_add(mlp_block *block, double cell, mlp_error *error) {
     bool is_byte = !block->numbers && cell >= 0 && cell <= 255 && cell == (uint8_t)cell;
-    if ((block->count == block->capacity || (!is_byte && !block->numbers)) && !mlp_block_grow(block, !is_byte, error))
+    if ((block->count == block->capacity || (!is_byte && !block->numbers)) &&
+        !mlp_block_grow(block, !is_byte, error))
         return false;
     if (block->numbers)
         block->numbers[block->count++] = cell;
@@ -31,18 +32,27 @@ static inline bool mlp_block_add(mlp_block *block, double cell, mlp_error *error
 }
 
 static inline double mlp_block_cell(const mlp_block *block, size_t row, size_t col) {
-    return block->numbers ? block->numbers[row * block->cols + col] : block->bytes[row * block->cols + col];
+    return block->numbers ? block->numbers[row * block->cols + col]
+                          : block->bytes[row * block->cols + col];
 }
 
 /* Until the end, a cell of text is a NaN that carries its place in its column's spellings. */
 #define MLP_TEXT_TAG UINT64_C(0x7ffc000000000000)
 
 static inline double mlp_text_cell(size_t place) {
-    return ((union { uint64_t bits; double cell; }){MLP_TEXT_TAG | place}).cell;
+    return ((union {
+               uint64_t bits;
+               double cell;
+           }){MLP_TEXT_TAG | place})
+        .cell;
 }
 
 static inline bool mlp_is_text_cell(double cell, size_t *place) {
-    uint64_t bits = ((union { double cell; uint64_t bits; }){cell}).bits;
+    uint64_t bits = ((union {
+                        double cell;
+                        uint64_t bits;
+                    }){cell})
+                        .bits;
     *place = bits & UINT32_MAX;
     return bits >> 32 == MLP_TEXT_TAG >> 32;
 }
@@ -72,7 +82,8 @@ typedef struct {
 /* Gives the table its columns. A NULL name, or list of names, gives x1, x2 and so on. */
 bool mlp_draft_name_columns(mlp_draft *draft, char *const *names, mlp_error *error);
 
-bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option, size_t *place, mlp_error *error);
+bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
+                           size_t *place, mlp_error *error);
 
 /* From now on the column's numbers are interned too. */
 void mlp_draft_keep_spellings(mlp_draft *draft, size_t col);
@@ -80,10 +91,12 @@ void mlp_draft_keep_spellings(mlp_draft *draft, size_t col);
 /* The cell that stands for this text in that column. */
 double mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, bool *is_new);
 
-void mlp_draft_note(mlp_draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void mlp_draft_note(mlp_draft *draft, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Makes a column of delimited text numbers, categories, or text to ignore. */
-bool mlp_settle_column(mlp_draft *draft, size_t col, bool is_categorical, bool is_kept, mlp_error *error);
+bool mlp_settle_column(mlp_draft *draft, size_t col, bool is_categorical, bool is_kept,
+                       mlp_error *error);
 
 bool mlp_draft_finish(mlp_draft *draft, mlp_error *error);
 void mlp_draft_free(mlp_draft *draft);

@@ -7,7 +7,8 @@
 
 static size_t words_in_line(const char **at) {
     size_t count = 0;
-    for (*at += strspn(*at, " \t\r\n"); **at && **at != '\r' && **at != '\n'; *at += strspn(*at, " \t"), count++)
+    for (*at += strspn(*at, " \t\r\n"); **at && **at != '\r' && **at != '\n';
+         *at += strspn(*at, " \t"), count++)
         *at += strcspn(*at, " \t\r\n");
     return count;
 }
@@ -30,7 +31,8 @@ bool mlp_looks_like_fann(const mlp_source *source) {
     while (*at)
         total += words_in_line(&at);
     bool has_shape = (first == sizes[1] && second == sizes[2]) || first == sizes[1] + sizes[2];
-    return (has_shape && (first != 3 || second != 3)) || (source->is_head_whole && total == sizes[0] * (sizes[1] + sizes[2])) ||
+    return (has_shape && (first != 3 || second != 3)) ||
+           (source->is_head_whole && total == sizes[0] * (sizes[1] + sizes[2])) ||
            (first != 3 && second != 3 && !source->is_head_whole);
 }
 
@@ -38,8 +40,10 @@ bool mlp_looks_like_fann(const mlp_source *source) {
 static bool next_number(mlp_tokens *tokens, double *number, mlp_error *error) {
     *number = NAN;
     return mlp_next_token(tokens, error) &&
-           (!*tokens->token || mlp_parse_number(tokens->token, strlen(tokens->token), MLP_PLAIN_NUMBERS, number) ||
-            MLP_REFUSE(error, "%s, line %zu: '%.60s' is not a number", tokens->source->path, tokens->line, tokens->token));
+           (!*tokens->token ||
+            mlp_parse_number(tokens->token, strlen(tokens->token), MLP_PLAIN_NUMBERS, number) ||
+            MLP_REFUSE(error, "%s, line %zu: '%.60s' is not a number", tokens->source->path,
+                       tokens->line, tokens->token));
 }
 
 bool mlp_read_fann(mlp_source *source, mlp_draft *draft, mlp_error *error) {
@@ -49,23 +53,33 @@ bool mlp_read_fann(mlp_source *source, mlp_draft *draft, mlp_error *error) {
         if (!next_number(&tokens, &sizes[i], error))
             return false;
         if (!(sizes[i] >= 1 && sizes[i] == floor(sizes[i])))
-            return MLP_REFUSE(error, "%s is not a FANN file, which starts with its numbers of rows, inputs and outputs", source->path);
+            return MLP_REFUSE(
+                error,
+                "%s is not a FANN file, which starts with its numbers of rows, inputs and outputs",
+                source->path);
     }
     if (sizes[0] * (sizes[1] + sizes[2]) > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "%s announces %.3g values and the limit is %d", source->path, sizes[0] * (sizes[1] + sizes[2]), MLP_MAX_ELEMENTS);
+        return MLP_REFUSE(error, "%s announces %.3g values and the limit is %d", source->path,
+                          sizes[0] * (sizes[1] + sizes[2]), MLP_MAX_ELEMENTS);
     draft->cells.rows = draft->targets.rows = (size_t)sizes[0];
     draft->cells.cols = (size_t)sizes[1];
     draft->targets.cols = (size_t)sizes[2];
-    size_t width = draft->cells.cols + draft->targets.cols, expected = draft->cells.rows * width, found = 0;
+    size_t width = draft->cells.cols + draft->targets.cols, expected = draft->cells.rows * width,
+           found = 0;
     for (;; found++) {
         if (!next_number(&tokens, &number, error))
             return false;
         if (isnan(number))
             break;
-        if (found < expected && !mlp_block_add(found % width < draft->cells.cols ? &draft->cells : &draft->targets, number, error))
+        if (found < expected &&
+            !mlp_block_add(found % width < draft->cells.cols ? &draft->cells : &draft->targets,
+                           number, error))
             return false;
     }
     g_strlcpy(draft->table->format, "FANN", sizeof draft->table->format);
-    return found == expected || MLP_REFUSE(error, "%s: expected %zu numbers, as its first line says of a FANN file, found %zu; if it is a plain table, give format = \"csv\"",
-                                           source->path, expected, found);
+    return found == expected ||
+           MLP_REFUSE(error,
+                      "%s: expected %zu numbers, as its first line says of a FANN file, found %zu; "
+                      "if it is a plain table, give format = \"csv\"",
+                      source->path, expected, found);
 }

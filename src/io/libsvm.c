@@ -20,16 +20,21 @@ typedef struct {
 } reader;
 
 bool mlp_looks_like_libsvm(const mlp_source *source) {
-    static const char PATTERN[] = "\\A(\\s*(#[^\\r\\n]*|[-+.\\deE]+[ \\t]*)[\\r\\n])*+\\s*[-+.\\deE]+([ \\t]+qid:\\d+)?"
-                                  "([ \\t]+(0|[1-9]\\d*):[-+.\\deE]+)++[ \\t]*(#|\\r|\\n|\\z|[\\d:]*\\z)";
+    static const char PATTERN[] =
+        "\\A(\\s*(#[^\\r\\n]*|[-+.\\deE]+[ \\t]*)[\\r\\n])*+\\s*[-+.\\deE]+([ \\t]+qid:\\d+)?"
+        "([ \\t]+(0|[1-9]\\d*):[-+.\\deE]+)++[ \\t]*(#|\\r|\\n|\\z|[\\d:]*\\z)";
     char *start = g_strndup(source->head + source->head_used, 4000);
-    bool matches = g_regex_match_simple(PATTERN, start, G_REGEX_RAW, 0) || (strlen(start) == 4000 && g_regex_match_simple("\\A\\s*[-+.\\d]+( +\\d+:[-+.\\deE]+){20}", start, G_REGEX_RAW, 0));
+    bool matches =
+        g_regex_match_simple(PATTERN, start, G_REGEX_RAW, 0) ||
+        (strlen(start) == 4000 &&
+         g_regex_match_simple("\\A\\s*[-+.\\d]+( +\\d+:[-+.\\deE]+){20}", start, G_REGEX_RAW, 0));
     g_free(start);
     return matches;
 }
 
 static bool refuse_token(const reader *r, const char *wanted, mlp_error *error) {
-    return MLP_REFUSE(error, "%s, line %zu: expected %s, found '%.60s'", r->draft->path, r->tokens.line, wanted, r->tokens.token);
+    return MLP_REFUSE(error, "%s, line %zu: expected %s, found '%.60s'", r->draft->path,
+                      r->tokens.line, wanted, r->tokens.token);
 }
 
 static bool take_pair(reader *r, mlp_error *error) {
@@ -37,14 +42,19 @@ static bool take_pair(reader *r, mlp_error *error) {
     size_t digits = strspn(token, "0123456789"), index = strtoul(token, NULL, 10);
     entry e = {(uint32_t)r->draft->targets.count - 1, (uint32_t)index, NAN};
     const char *value = token + digits + 1;
-    if (digits == 0 || token[digits] != ':' || !(mlp_parse_number(value, strlen(value), MLP_PLAIN_NUMBERS, &e.value) || (*value && mlp_is_gap(value, strlen(value)))))
+    if (digits == 0 || token[digits] != ':' ||
+        !(mlp_parse_number(value, strlen(value), MLP_PLAIN_NUMBERS, &e.value) ||
+          (*value && mlp_is_gap(value, strlen(value)))))
         return refuse_token(r, "index:value", error);
     if (index >= MLP_MAX_COLUMNS)
-        return MLP_REFUSE(error, "%s, line %zu: the index %.*s is past the limit of %d columns", r->draft->path, r->tokens.line, (int)digits, token, MLP_MAX_COLUMNS);
-    if (r->count > 0 && r->entries[r->count - 1].row == e.row && r->entries[r->count - 1].index >= index)
+        return MLP_REFUSE(error, "%s, line %zu: the index %.*s is past the limit of %d columns",
+                          r->draft->path, r->tokens.line, (int)digits, token, MLP_MAX_COLUMNS);
+    if (r->count > 0 && r->entries[r->count - 1].row == e.row &&
+        r->entries[r->count - 1].index >= index)
         return refuse_token(r, "indices in ascending order", error);
     if (r->count == r->capacity) {
-        entry *entries = mlp_resize(r->entries, r->capacity = 2 * r->capacity + 1024, sizeof *entries, error);
+        entry *entries =
+            mlp_resize(r->entries, r->capacity = 2 * r->capacity + 1024, sizeof *entries, error);
         if (!entries)
             return false;
         r->entries = entries;
@@ -57,7 +67,10 @@ static bool take_pair(reader *r, mlp_error *error) {
 
 static bool check_size(const reader *r, size_t width, mlp_error *error) {
     return (double)r->draft->targets.count * (double)width <= MLP_MAX_ELEMENTS ||
-           MLP_REFUSE(error, "%s has %zu features, so with its zeros filled in it would pass the limit of %d cells", r->draft->path, width, MLP_MAX_ELEMENTS);
+           MLP_REFUSE(error,
+                      "%s has %zu features, so with its zeros filled in it would pass the limit of "
+                      "%d cells",
+                      r->draft->path, width, MLP_MAX_ELEMENTS);
 }
 
 static bool take_token(reader *r, mlp_error *error) {
@@ -77,12 +90,15 @@ static bool fill_cells(reader *r, mlp_error *error) {
         return MLP_REFUSE(error, "%s has no index:value pairs", draft->path);
     if (r->lowest == 0 && options->zero_based == MLP_NO)
         return MLP_REFUSE(error, "%s has the index 0, but zero_based is false", draft->path);
-    size_t first = r->lowest == 0 || options->zero_based == MLP_YES ? 0 : 1, rows = draft->targets.count;
+    size_t first = r->lowest == 0 || options->zero_based == MLP_YES ? 0 : 1,
+           rows = draft->targets.count;
     size_t width = r->highest + 1 - first;
     if (options->features > 0 && options->features < width)
-        return MLP_REFUSE(error, "%s has %zu features, which is more than features = %zu", draft->path, width, options->features);
+        return MLP_REFUSE(error, "%s has %zu features, which is more than features = %zu",
+                          draft->path, width, options->features);
     width = mlp_max(width, options->features);
-    double *numbers = check_size(r, width, error) ? mlp_alloc_zeroed(rows * width, sizeof *numbers, error) : NULL;
+    double *numbers =
+        check_size(r, width, error) ? mlp_alloc_zeroed(rows * width, sizeof *numbers, error) : NULL;
     draft->cells = (mlp_block){rows, width, rows * width, rows * width, .numbers = numbers};
     for (size_t i = 0; numbers && i < r->count; i++)
         numbers[r->entries[i].row * width + r->entries[i].index - first] = r->entries[i].value;
@@ -90,14 +106,16 @@ static bool fill_cells(reader *r, mlp_error *error) {
     draft->targets.cols = 1;
     draft->table->is_sparse = true;
     draft->table->is_zero_based = first == 0;
-    g_snprintf(draft->table->format, sizeof draft->table->format, "LIBSVM, with indices from %zu", first);
+    g_snprintf(draft->table->format, sizeof draft->table->format, "LIBSVM, with indices from %zu",
+               first);
     return numbers != NULL;
 }
 
 bool mlp_read_libsvm(mlp_source *source, mlp_draft *draft, mlp_error *error) {
     reader r = {.tokens.source = source, .draft = draft, .lowest = SIZE_MAX};
     bool ok;
-    while ((ok = mlp_next_token(&r.tokens, error)) && *r.tokens.token && (ok = take_token(&r, error)))
+    while ((ok = mlp_next_token(&r.tokens, error)) && *r.tokens.token &&
+           (ok = take_token(&r, error)))
         continue;
     ok = ok && fill_cells(&r, error);
     free(r.entries);

@@ -23,16 +23,19 @@ static const char *value_of(const char *header, const char *key) {
 }
 
 static bool parse_type(const char *text, mlp_binary_type *type) {
-    if (strlen(text) < 5 || !strchr("'\"", text[0]) || !strchr("<>|=", text[1]) || text[4] != text[0])
+    if (strlen(text) < 5 || !strchr("'\"", text[0]) || !strchr("<>|=", text[1]) ||
+        text[4] != text[0])
         return false;
-    *type = (mlp_binary_type){(char)(text[2] == 'b' ? 'u' : text[2]), (size_t)(text[3] - '0'), text[1] == '>'};
+    *type = (mlp_binary_type){(char)(text[2] == 'b' ? 'u' : text[2]), (size_t)(text[3] - '0'),
+                              text[1] == '>'};
     return strchr("uif", type->kind) && strchr(type->kind == 'f' ? "248" : "1248", text[3]);
 }
 
 static bool parse_shape(const char *text, description *d) {
     if (*text++ != '(')
         return false;
-    for (text += strspn(text, " "); g_ascii_isdigit(*text) && d->dimensions < MOST_DIMENSIONS; text += strspn(text, "L, ")) {
+    for (text += strspn(text, " "); g_ascii_isdigit(*text) && d->dimensions < MOST_DIMENSIONS;
+         text += strspn(text, "L, ")) {
         char *rest;
         d->sizes[d->dimensions++] = (double)strtoull(text, &rest, 10);
         text = rest;
@@ -44,7 +47,8 @@ static bool read_header(mlp_source *source, description *d, mlp_error *error) {
     uint8_t start[12] = {0};
     char header[MOST_HEADER_BYTES + 1];
     size_t got, more = 0;
-    if (!mlp_source_read(source, start, 10, &got, error) || (start[6] > 1 && !mlp_source_read(source, start + 10, 2, &more, error)))
+    if (!mlp_source_read(source, start, 10, &got, error) ||
+        (start[6] > 1 && !mlp_source_read(source, start + 10, 2, &more, error)))
         return false;
     if (memcmp(start, "\x93NUMPY", 6) != 0 || start[6] < 1 || start[6] > 3)
         return MLP_REFUSE(error, "%s is not a .npy file of version 1 to 3", source->path);
@@ -54,24 +58,30 @@ static bool read_header(mlp_source *source, description *d, mlp_error *error) {
     header[got] = '\0';
     const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order");
     if (*descr && !parse_type(descr, &d->type) && got == mlp_min(size, MOST_HEADER_BYTES))
-        return MLP_REFUSE(error, "%s holds the type %.*s, not plain numbers; save it with array.astype(float)", source->path,
-                          (int)mlp_min(strcspn(descr, ","), 20), descr);
+        return MLP_REFUSE(
+            error, "%s holds the type %.*s, not plain numbers; save it with array.astype(float)",
+            source->path, (int)mlp_min(strcspn(descr, ","), 20), descr);
     d->is_fortran = *order == 'T';
-    return (got == size && *descr && (*order == 'T' || *order == 'F') && parse_shape(value_of(header, "shape"), d)) ||
-           MLP_REFUSE(error, "%s has a damaged header: expected %zu bytes with its type, order and shape, found %zu", source->path, size, got);
+    return (got == size && *descr && (*order == 'T' || *order == 'F') &&
+            parse_shape(value_of(header, "shape"), d)) ||
+           MLP_REFUSE(error,
+                      "%s has a damaged header: expected %zu bytes with its type, order and shape, "
+                      "found %zu",
+                      source->path, size, got);
 }
 
 /* In the file the first index ran fastest. */
 static bool reorder(mlp_block *block, const description *d, mlp_error *error) {
     size_t size = block->numbers ? sizeof(double) : 1;
-    char *old = block->numbers ? (char *)block->numbers : (char *)block->bytes, *new = mlp_alloc(block->count, size, error);
+    char *old = block->numbers ? (char *)block->numbers : (char *)block->bytes,
+         *new = mlp_alloc(block->count, size, error);
     if (!new)
         return false;
     for (size_t from = 0; from < block->count; from++) {
         size_t to = 0;
         for (size_t i = 0, rest = from; i < d->dimensions; rest /= (size_t)d->sizes[i++])
             to = to * (size_t)d->sizes[i] + rest % (size_t)d->sizes[i];
-        memcpy(new + to * size, old + from * size, size);
+        memcpy(new + to *size, old + from * size, size);
     }
     free(old);
     block->bytes = block->numbers ? NULL : (uint8_t *)new;
@@ -81,6 +91,7 @@ static bool reorder(mlp_block *block, const description *d, mlp_error *error) {
 
 bool mlp_read_npy(mlp_source *source, mlp_block *block, mlp_error *error) {
     description d = {0};
-    return read_header(source, &d, error) && mlp_read_array(source, d.type, d.sizes, d.dimensions, block, error) &&
+    return read_header(source, &d, error) &&
+           mlp_read_array(source, d.type, d.sizes, d.dimensions, block, error) &&
            (!d.is_fortran || reorder(block, &d, error));
 }

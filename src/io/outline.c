@@ -1,4 +1,5 @@
-/* Which of a delimited file's first rows are titles, which is the header, and where the data begin. */
+/* Which of a delimited file's first rows are titles, which is the header, and where the data begin.
+ */
 #include "dialect.h"
 
 #include "fail.h"
@@ -8,7 +9,7 @@
 typedef struct {
     const mlp_sample *sample;
     mlp_draft *draft;
-    size_t count; /* of rows */
+    size_t count;     /* of rows */
     bool *is_numeric; /* for each column, as the last rows show */
     size_t numeric_count;
 } page;
@@ -34,7 +35,8 @@ static void find_numeric_columns(page *p) {
     }
 }
 
-static size_t count_where_numeric(const page *p, const mlp_sample_row *row, bool (*test)(const char *)) {
+static size_t count_where_numeric(const page *p, const mlp_sample_row *row,
+                                  bool (*test)(const char *)) {
     size_t count = 0;
     for (size_t col = 0; col < p->sample->width; col++)
         count += p->is_numeric[col] && test(mlp_sample_cell(row, col));
@@ -55,7 +57,8 @@ static bool recurs(const page *p, size_t index) {
 /* As wide as the table, and not a title that a spreadsheet has padded with separators. */
 static bool is_full(const page *p, const mlp_sample_row *row) {
     size_t width = p->sample->width;
-    return row->cells->len + 1 >= width && (width > 2 || row->cells->len >= width) && (2 * row->filled > width || row->filled > 2);
+    return row->cells->len + 1 >= width && (width > 2 || row->cells->len >= width) &&
+           (2 * row->filled > width || row->filled > 2);
 }
 
 static bool is_named_by(const mlp_sample_row *row, mlp_column_list list) {
@@ -69,12 +72,14 @@ static bool is_named_by(const mlp_sample_row *row, mlp_column_list list) {
 static bool holds_given_name(const page *p, const mlp_sample_row *row) {
     const mlp_read_options *options = p->draft->options;
     return row->cells->len + 1 >= p->sample->width &&
-           (is_named_by(row, options->targets) || is_named_by(row, options->ignored) || is_named_by(row, options->categorical));
+           (is_named_by(row, options->targets) || is_named_by(row, options->ignored) ||
+            is_named_by(row, options->categorical));
 }
 
 /* Cell i of the row or column, as a whole number, is first + i. */
 static bool counts_from(const char *text, size_t first, size_t i) {
-    return g_ascii_isdigit(*text) && strspn(text, "0123456789") == strlen(text) && strtoul(text, NULL, 10) == first + i;
+    return g_ascii_isdigit(*text) && strspn(text, "0123456789") == strlen(text) &&
+           strtoul(text, NULL, 10) == first + i;
 }
 
 /* pandas heads unnamed columns 0, 1, 2, even above fractions. */
@@ -84,7 +89,8 @@ static bool is_pandas_header(const page *p, size_t index) {
     for (size_t col = first; col < row->cells->len; col++) {
         if (!counts_from(mlp_sample_cell(row, col), 0, col - first))
             return false;
-        fractions += index + 1 < p->count && strchr(mlp_sample_cell(row_at(p, index + 1), col), '.');
+        fractions +=
+            index + 1 < p->count && strchr(mlp_sample_cell(row_at(p, index + 1), col), '.');
     }
     return row->cells->len >= 3 && 2 * fractions > row->cells->len;
 }
@@ -93,9 +99,12 @@ static bool is_data(const page *p, size_t index) {
     const mlp_sample_row *row = row_at(p, index);
     if (holds_given_name(p, row) || is_pandas_header(p, index))
         return false;
-    size_t numbers = count_where_numeric(p, row, mlp_is_any_number), words = count_where_numeric(p, row, is_word);
+    size_t numbers = count_where_numeric(p, row, mlp_is_any_number),
+           words = count_where_numeric(p, row, is_word);
     bool is_wide = row->cells->len == p->sample->width || row->numbers == row->filled;
-    return (is_wide && numbers > words && (is_full(p, row) || row->numbers == row->filled || row->filled > 2 || !is_word(mlp_sample_cell(row, 0)))) ||
+    return (is_wide && numbers > words &&
+            (is_full(p, row) || row->numbers == row->filled || row->filled > 2 ||
+             !is_word(mlp_sample_cell(row, 0)))) ||
            (is_full(p, row) && (row->numbers > 0 || words == 0) && recurs(p, index));
 }
 
@@ -118,18 +127,24 @@ static bool pick_header(const page *p, size_t end, size_t *best, mlp_error *erro
             *best = i;
             return true;
         }
-        bool is_candidate = is_full(p, row) || (i + 1 == end && *best == end && row->filled > 1) || holds_given_name(p, row) ||
-                            (i + 1 == end && *best == end && row->cells->len == p->sample->width && !*mlp_sample_cell(row, 0));
+        bool is_candidate = is_full(p, row) || (i + 1 == end && *best == end && row->filled > 1) ||
+                            holds_given_name(p, row) ||
+                            (i + 1 == end && *best == end && row->cells->len == p->sample->width &&
+                             !*mlp_sample_cell(row, 0));
         if (!is_candidate || (*best < end && row->filled < row_at(p, *best)->filled))
             continue;
         bool is_equal = *best < end && row->filled == row_at(p, *best)->filled;
-        if (is_equal && (p->numeric_count == 0 || (row->numbers > 0 && row_at(p, *best)->numbers == 0)))
+        if (is_equal &&
+            (p->numeric_count == 0 || (row->numbers > 0 && row_at(p, *best)->numbers == 0)))
             break;
         rival = is_equal && row_at(p, *best)->numbers == 0 ? *best : end;
         *best = i;
     }
-    return rival == end || MLP_REFUSE(error, "%s: lines %zu and %zu both look like the header; name a column in target, or give skip = N and header = true to start at line N + 1",
-                                      p->draft->path, row_at(p, rival)->line, row_at(p, *best)->line);
+    return rival == end ||
+           MLP_REFUSE(error,
+                      "%s: lines %zu and %zu both look like the header; name a column in target, "
+                      "or give skip = N and header = true to start at line N + 1",
+                      p->draft->path, row_at(p, rival)->line, row_at(p, *best)->line);
 }
 
 static bool has_row_names(const page *p, const mlp_outline *outline) {
@@ -152,7 +167,8 @@ static void note_skipped(const page *p, size_t first, size_t end, const char *ro
     if (end - first == 1)
         mlp_draft_note(p->draft, "skipped line %zu ('%.40s') %s", row->line, start, role);
     else
-        mlp_draft_note(p->draft, "skipped lines %zu ('%.40s') to %zu %s", row->line, start, row_at(p, end - 1)->line, role);
+        mlp_draft_note(p->draft, "skipped lines %zu ('%.40s') to %zu %s", row->line, start,
+                       row_at(p, end - 1)->line, role);
     g_free(start);
 }
 
@@ -169,20 +185,23 @@ static bool outline_page(page *p, mlp_outline *outline, mlp_error *error) {
         return false;
     if (header < end) {
         outline->header = row_at(p, header);
-        for (outline->first_data = header + 1; outline->first_data < end && is_subheading(p, outline->first_data);)
+        for (outline->first_data = header + 1;
+             outline->first_data < end && is_subheading(p, outline->first_data);)
             outline->first_data++;
         outline->has_row_names = has_row_names(p, outline);
         note_skipped(p, 0, header, "above the header");
         note_skipped(p, header + 1, outline->first_data, "below the header");
         return true;
     }
-    while (outline->first_data < end && row_at(p, outline->first_data)->numbers == 0 && !is_full(p, row_at(p, outline->first_data)))
+    while (outline->first_data < end && row_at(p, outline->first_data)->numbers == 0 &&
+           !is_full(p, row_at(p, outline->first_data)))
         outline->first_data++;
     note_skipped(p, 0, outline->first_data, "above the table");
     return true;
 }
 
-bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline, mlp_error *error) {
+bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline,
+                      mlp_error *error) {
     page p = {sample, draft, sample->rows->len, g_new0(bool, sample->width + 1), 0};
     *outline = (mlp_outline){0};
     find_numeric_columns(&p);

@@ -13,13 +13,16 @@ const char *const mlp_task_names[] = {"auto", "classification", "regression", NU
 enum { MOST_IMPLIED_CLASSES = 20, FEWEST_ROWS_PER_CLASS = 5 };
 enum { IS_TARGET = 1, IS_IGNORED = 2, IS_CATEGORICAL = 4, IS_KEPT = 8 };
 
-static bool mark(mlp_draft *draft, mlp_column_list list, const char *option, uint8_t flag, uint8_t *flags, mlp_error *error) {
+static bool mark(mlp_draft *draft, mlp_column_list list, const char *option, uint8_t flag,
+                 uint8_t *flags, mlp_error *error) {
     mlp_table *table = draft->table;
     for (size_t i = 0, place; i < list.count; i++) {
         if (!mlp_draft_find_column(draft, list.items[i], option, &place, error))
             return false;
-        if ((flags[place] & (flag | IS_IGNORED)) || (flag == IS_IGNORED && flags[place]) || place >= draft->cells.cols)
-            return MLP_REFUSE(error, "%s names the column '%.60s', which already has its part", option, table->columns[place].name.text);
+        if ((flags[place] & (flag | IS_IGNORED)) || (flag == IS_IGNORED && flags[place]) ||
+            place >= draft->cells.cols)
+            return MLP_REFUSE(error, "%s names the column '%.60s', which already has its part",
+                              option, table->columns[place].name.text);
         flags[place] |= flag;
         if (flag == IS_TARGET)
             table->targets[table->target_count++] = place;
@@ -31,8 +34,10 @@ static bool assign_roles(mlp_draft *draft, uint8_t *flags, mlp_error *error) {
     const mlp_read_options *options = draft->options;
     mlp_table *table = draft->table;
     if (options->targets.count > 0 && draft->targets.cols > 0)
-        return MLP_REFUSE(error, "target has no effect, because the targets of %s come with it", draft->path);
-    table->targets = mlp_alloc(options->targets.count + draft->targets.cols, sizeof *table->targets, error);
+        return MLP_REFUSE(error, "target has no effect, because the targets of %s come with it",
+                          draft->path);
+    table->targets =
+        mlp_alloc(options->targets.count + draft->targets.cols, sizeof *table->targets, error);
     if (!table->targets || !mark(draft, options->targets, "target", IS_TARGET, flags, error) ||
         !mark(draft, options->ignored, "ignore", IS_IGNORED, flags, error) ||
         !mark(draft, options->categorical, "categorical", IS_CATEGORICAL, flags, error) ||
@@ -42,7 +47,9 @@ static bool assign_roles(mlp_draft *draft, uint8_t *flags, mlp_error *error) {
         if (col >= draft->cells.cols)
             table->targets[table->target_count++] = col;
         bool is_target = col >= draft->cells.cols || flags[col] & IS_TARGET;
-        table->columns[col].role = is_target ? MLP_TARGET : flags[col] & IS_IGNORED ? MLP_IGNORED : MLP_FEATURE;
+        table->columns[col].role = is_target                 ? MLP_TARGET
+                                   : flags[col] & IS_IGNORED ? MLP_IGNORED
+                                                             : MLP_FEATURE;
     }
     return true;
 }
@@ -51,11 +58,13 @@ static bool settle_types(mlp_draft *draft, const uint8_t *flags, mlp_error *erro
     if (draft->options->categorical.count > 0) {
         if (!draft->spellings)
             draft->spellings = mlp_alloc_zeroed(draft->cells.cols, sizeof *draft->spellings, error);
-        if (!draft->spellings || (!draft->cells.numbers && !mlp_block_grow(&draft->cells, true, error)))
+        if (!draft->spellings ||
+            (!draft->cells.numbers && !mlp_block_grow(&draft->cells, true, error)))
             return false;
     }
     for (size_t col = 0; draft->spellings && col < draft->cells.cols; col++)
-        if (!mlp_settle_column(draft, col, flags[col] & IS_CATEGORICAL, flags[col] & IS_KEPT, error))
+        if (!mlp_settle_column(draft, col, flags[col] & IS_CATEGORICAL, flags[col] & IS_KEPT,
+                               error))
             return false;
     return true;
 }
@@ -63,7 +72,9 @@ static bool settle_types(mlp_draft *draft, const uint8_t *flags, mlp_error *erro
 /* The table takes over the block. */
 static void attach(mlp_table *table, mlp_block *block, size_t first_column, int slot) {
     for (size_t col = 0; col < block->cols; col++)
-        table->columns[first_column + col].cells = (mlp_cells){block->numbers ? block->numbers + col : NULL, block->numbers ? NULL : block->bytes + col, block->cols};
+        table->columns[first_column + col].cells =
+            (mlp_cells){block->numbers ? block->numbers + col : NULL,
+                        block->numbers ? NULL : block->bytes + col, block->cols};
     table->blocks[slot] = block->numbers ? (void *)block->numbers : block->bytes;
     block->numbers = NULL;
     block->bytes = NULL;
@@ -89,8 +100,11 @@ static bool drop_rows_without_targets(mlp_draft *draft, mlp_error *error) {
     if (kept == rows)
         free(picks);
     else
-        mlp_draft_note(draft, "dropped %zu row%s without a target", rows - kept, rows - kept == 1 ? "" : "s");
-    return kept > 0 || MLP_REFUSE(error, "no row of %s has a target; to predict on it, read it without one", draft->path);
+        mlp_draft_note(draft, "dropped %zu row%s without a target", rows - kept,
+                       rows - kept == 1 ? "" : "s");
+    return kept > 0 ||
+           MLP_REFUSE(error, "no row of %s has a target; to predict on it, read it without one",
+                      draft->path);
 }
 
 /* Row by row, as the cells lie in memory. */
@@ -102,7 +116,8 @@ static bool find_gaps(mlp_draft *draft, uint8_t *is_filled, mlp_error *error) {
         for (size_t col = are_bytes ? draft->cells.cols : 0; col < table->column_count; col++) {
             double cell = mlp_data_cell(&table->data, table->columns[col].cells, row);
             if (isinf(cell) && table->columns[col].role != MLP_IGNORED)
-                return MLP_REFUSE(error, "%s: row %zu, column %zu is infinite; write NaN for a gap", draft->path, row + 1, col + 1);
+                return MLP_REFUSE(error, "%s: row %zu, column %zu is infinite; write NaN for a gap",
+                                  draft->path, row + 1, col + 1);
             table->columns[col].has_gaps = table->columns[col].has_gaps || isnan(cell);
             is_filled[col] = is_filled[col] || !isnan(cell);
         }
@@ -125,7 +140,8 @@ static int compare_doubles(const void *a, const void *b) {
 }
 
 /* The column's different values in ascending order, which the caller frees. */
-static double *distinct_values(const mlp_data *data, const mlp_column *column, size_t *count, bool *are_whole, mlp_error *error) {
+static double *distinct_values(const mlp_data *data, const mlp_column *column, size_t *count,
+                               bool *are_whole, mlp_error *error) {
     double *values = mlp_alloc(data->rows, sizeof *values, error);
     size_t filled = 0;
     *count = 0;
@@ -144,15 +160,19 @@ static double *distinct_values(const mlp_data *data, const mlp_column *column, s
     return values;
 }
 
-/* A column that counts 1, 2, 3 is the row number, unless its name says that it measures something. */
+/* A column that counts 1, 2, 3 is the row number, unless its name says that it measures something.
+ */
 static bool spot_identifier(mlp_draft *draft, mlp_column *column, mlp_error *error) {
     const mlp_table *table = draft->table;
     const char *name = column->name.text;
     double first;
-    if (draft->cells.rows >= 5 && counts_up(column, draft->cells.rows, &first) && (first == 0 || first == 1) &&
-        !g_regex_match_simple("^(x|t|time|hour|day|week|month|year|age)$", name, G_REGEX_CASELESS, 0))
+    if (draft->cells.rows >= 5 && counts_up(column, draft->cells.rows, &first) &&
+        (first == 0 || first == 1) &&
+        !g_regex_match_simple("^(x|t|time|hour|day|week|month|year|age)$", name, G_REGEX_CASELESS,
+                              0))
         column->reason = "it is the row number";
-    if (column->reason || table->data.rows < 20 || (!strstr(column->name.key, "id") && !strstr(column->name.key, "index")) ||
+    if (column->reason || table->data.rows < 20 ||
+        (!strstr(column->name.key, "id") && !strstr(column->name.key, "index")) ||
         !g_regex_match_simple("(?i:(^|[\\W_])(id|index)$)|[a-z]I[Dd]$", name, 0, 0))
         return true;
     size_t count;
@@ -163,7 +183,8 @@ static bool spot_identifier(mlp_draft *draft, mlp_column *column, mlp_error *err
     return values != NULL;
 }
 
-static bool choose_features(mlp_draft *draft, const uint8_t *flags, const uint8_t *is_filled, bool is_delimited, mlp_error *error) {
+static bool choose_features(mlp_draft *draft, const uint8_t *flags, const uint8_t *is_filled,
+                            bool is_delimited, mlp_error *error) {
     mlp_table *table = draft->table;
     size_t candidates = 0;
     for (size_t col = 0; col < table->column_count; col++)
@@ -172,7 +193,8 @@ static bool choose_features(mlp_draft *draft, const uint8_t *flags, const uint8_
         mlp_column *column = &table->columns[col];
         if (column->role == MLP_FEATURE && is_delimited && !is_filled[col])
             column->reason = "it is empty";
-        else if (column->role == MLP_FEATURE && is_delimited && !column->is_text && !flags[col] && candidates > 1 && !spot_identifier(draft, column, error))
+        else if (column->role == MLP_FEATURE && is_delimited && !column->is_text && !flags[col] &&
+                 candidates > 1 && !spot_identifier(draft, column, error))
             return false;
         if (column->reason) {
             column->role = MLP_IGNORED;
@@ -181,8 +203,10 @@ static bool choose_features(mlp_draft *draft, const uint8_t *flags, const uint8_
             column->reason = "as asked";
         } else if (column->role == MLP_FEATURE) {
             if (column->values.count > MLP_MAX_CATEGORIES)
-                return MLP_REFUSE(error, "%s: column '%.60s' has %zu categories and the limit is %d; name it in ignore", draft->path,
-                                  column->name.text, column->values.count, MLP_MAX_CATEGORIES);
+                return MLP_REFUSE(
+                    error,
+                    "%s: column '%.60s' has %zu categories and the limit is %d; name it in ignore",
+                    draft->path, column->name.text, column->values.count, MLP_MAX_CATEGORIES);
             table->features++;
             table->inputs += column->is_text ? column->values.count + column->has_gaps : 1;
         }
@@ -191,7 +215,8 @@ static bool choose_features(mlp_draft *draft, const uint8_t *flags, const uint8_
 }
 
 static bool list_labels(mlp_column *target, const double *values, size_t count, mlp_error *error) {
-    target->values = (mlp_words){.items = mlp_alloc_zeroed(count, sizeof(mlp_word), error), .are_numbers = true};
+    target->values =
+        (mlp_words){.items = mlp_alloc_zeroed(count, sizeof(mlp_word), error), .are_numbers = true};
     for (size_t i = 0; target->values.items && i < count; i++)
         if (!mlp_word_of_number(&target->values.items[target->values.count++], values[i], error))
             return false;
@@ -202,21 +227,31 @@ static bool choose_task(mlp_draft *draft, mlp_error *error) {
     mlp_table *table = draft->table;
     mlp_task task = draft->options->task;
     for (size_t i = 0; i < table->target_count; i++)
-        if (table->columns[table->targets[i]].is_text && (table->target_count > 1 || task == MLP_REGRESSION))
-            return MLP_REFUSE(error, "the target '%.60s' is text, so it must be the only target, and the task classification", table->columns[table->targets[i]].name.text);
+        if (table->columns[table->targets[i]].is_text &&
+            (table->target_count > 1 || task == MLP_REGRESSION))
+            return MLP_REFUSE(error,
+                              "the target '%.60s' is text, so it must be the only target, and the "
+                              "task classification",
+                              table->columns[table->targets[i]].name.text);
     if (table->target_count != 1)
         return task == MLP_ANY_TASK || (task == MLP_REGRESSION && table->target_count > 1) ||
-               MLP_REFUSE(error, "task = \"%s\" needs one target, and there are %zu", mlp_task_names[task], table->target_count);
+               MLP_REFUSE(error, "task = \"%s\" needs one target, and there are %zu",
+                          mlp_task_names[task], table->target_count);
     mlp_column *target = &table->columns[table->targets[0]];
     size_t count = target->values.count;
     bool are_whole = false, ok = true;
-    double *values = target->is_text || task == MLP_REGRESSION ? NULL : distinct_values(&table->data, target, &count, &are_whole, error);
+    double *values = target->is_text || task == MLP_REGRESSION
+                         ? NULL
+                         : distinct_values(&table->data, target, &count, &are_whole, error);
     if (!values && !target->is_text)
         return task == MLP_REGRESSION;
-    bool are_few = count <= MOST_IMPLIED_CLASSES && count > 1 && table->data.rows >= FEWEST_ROWS_PER_CLASS * count;
-    table->classifies = target->is_text || task == MLP_CLASSIFICATION || count == 2 || (are_whole && (draft->has_labels || are_few));
+    bool are_few = count <= MOST_IMPLIED_CLASSES && count > 1 &&
+                   table->data.rows >= FEWEST_ROWS_PER_CLASS * count;
+    table->classifies = target->is_text || task == MLP_CLASSIFICATION || count == 2 ||
+                        (are_whole && (draft->has_labels || are_few));
     if (table->classifies && count > MLP_MAX_CLASSES)
-        ok = MLP_REFUSE(error, "%s has %zu different labels and the limit is %d", draft->path, count, MLP_MAX_CLASSES);
+        ok = MLP_REFUSE(error, "%s has %zu different labels and the limit is %d", draft->path,
+                        count, MLP_MAX_CLASSES);
     else if (table->classifies && values)
         ok = list_labels(target, values, count, error);
     free(values);
@@ -226,7 +261,8 @@ static bool choose_task(mlp_draft *draft, mlp_error *error) {
 /* One-hot rows are one label: the number of the column that holds the 1. */
 static void merge_one_hot(mlp_draft *draft) {
     mlp_block *y = &draft->targets;
-    if (y->cols < 2 || draft->options->task == MLP_REGRESSION || (!y->numbers && y->cols > UINT8_MAX))
+    if (y->cols < 2 || draft->options->task == MLP_REGRESSION ||
+        (!y->numbers && y->cols > UINT8_MAX))
         return;
     for (size_t row = 0; row < y->rows; row++) {
         size_t ones = 0, zeros = 0;
@@ -266,7 +302,8 @@ bool mlp_draft_finish(mlp_draft *draft, mlp_error *error) {
     ok = ok && drop_rows_without_targets(draft, error) && find_gaps(draft, is_filled, error) &&
          choose_features(draft, flags, is_filled, is_delimited, error) && choose_task(draft, error);
     free(flags);
-    if (ok && table->columns[0].cells.bytes && draft->cells.dimensions >= 3 && table->features == draft->cells.cols) {
+    if (ok && table->columns[0].cells.bytes && draft->cells.dimensions >= 3 &&
+        table->features == draft->cells.cols) {
         table->image_height = draft->cells.second_size;
         table->image_width = table->features / table->image_height;
     }

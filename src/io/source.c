@@ -11,7 +11,8 @@
 enum { PIECE_BYTES = 1 << 17, HEAD_LINES = 50, MOST_HEAD_BYTES = 1 << 24 };
 
 static bool report_errno(const mlp_source *source, mlp_error *error) {
-    return mlp_keep_going(error) && MLP_FAIL(error, MLP_IO, "cannot read %s: %s", source->path, strerror(errno));
+    return mlp_keep_going(error) &&
+           MLP_FAIL(error, MLP_IO, "cannot read %s: %s", source->path, strerror(errno));
 }
 
 static bool check_stream(const mlp_source *source, mlp_error *error) {
@@ -34,7 +35,9 @@ static bool read_raw(mlp_source *source, char *bytes, size_t size, size_t *got, 
             break;
         *got += (size_t)count;
         if (source->options->on_progress)
-            source->options->on_progress(source->options->context, source->file_bytes > 0 ? (double)gzoffset(source->file) / source->file_bytes : 0);
+            source->options->on_progress(
+                source->options->context,
+                source->file_bytes > 0 ? (double)gzoffset(source->file) / source->file_bytes : 0);
     }
     return true;
 }
@@ -53,9 +56,11 @@ static bool extend_head(mlp_source *source, mlp_error *error) {
     source->is_head_whole = got < wanted;
     if (source->converts) {
         source->unconverted_size += got;
-        bool has_failed = iconv(source->converter, &in, &source->unconverted_size, &out, &room) == (size_t)-1;
+        bool has_failed =
+            iconv(source->converter, &in, &source->unconverted_size, &out, &room) == (size_t)-1;
         if (has_failed && (errno != EINVAL || source->is_head_whole))
-            return MLP_REFUSE(error, "%s has bytes that are not %.40s; name another encoding", source->path, source->options->encoding);
+            return MLP_REFUSE(error, "%s has bytes that are not %.40s; name another encoding",
+                              source->path, source->options->encoding);
         memmove(source->unconverted, in, source->unconverted_size);
     } else {
         out += got;
@@ -78,21 +83,27 @@ static bool open_converter(mlp_source *source, mlp_error *error) {
     source->converter = iconv_open("UTF-8", source->options->encoding);
     source->converts = (intptr_t)source->converter != -1;
     if (!source->converts)
-        return MLP_REFUSE(error, "there is no encoding '%.40s'; try \"windows-1252\", \"UTF-16\" or \"GBK\", or see iconv -l", source->options->encoding);
+        return MLP_REFUSE(error,
+                          "there is no encoding '%.40s'; try \"windows-1252\", \"UTF-16\" or "
+                          "\"GBK\", or see iconv -l",
+                          source->options->encoding);
     source->unconverted = mlp_alloc(PIECE_BYTES, 1, error);
     return source->unconverted != NULL;
 }
 
-bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_options *options, mlp_error *error) {
+bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_options *options,
+                     mlp_error *error) {
     *source = (mlp_source){.path = path, .options = options, .file = gzopen(path, "rbe")};
     if (!source->file)
         return report_errno(source, error);
     gzbuffer(source->file, PIECE_BYTES);
     struct stat about;
-    source->file_bytes = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
+    source->file_bytes =
+        stat(path, &about) == 0 && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
     bool ok = (!options->encoding || open_converter(source, error)) && extend_head(source, error);
     bool is_text = ok && strlen(source->head) == source->head_size;
-    while (ok && is_text && !source->is_head_whole && source->head_size < MOST_HEAD_BYTES && count_lines(source) < HEAD_LINES + options->skip)
+    while (ok && is_text && !source->is_head_whole && source->head_size < MOST_HEAD_BYTES &&
+           count_lines(source) < HEAD_LINES + options->skip)
         ok = extend_head(source, error);
     if (ok && strncmp(source->head, "\xef\xbb\xbf", 3) == 0)
         source->head_used = 3; /* a byte-order mark */
@@ -149,7 +160,9 @@ bool mlp_next_token(mlp_tokens *t, mlp_error *error) {
             return true;
         }
         if (length + 1 == sizeof t->token || byte == '\0')
-            return MLP_REFUSE(error, "%s, line %zu: expected a number, found a long word or binary data", t->source->path, t->line);
+            return MLP_REFUSE(error,
+                              "%s, line %zu: expected a number, found a long word or binary data",
+                              t->source->path, t->line);
         if (!is_blank)
             t->token[length++] = byte;
         t->line += ends_line && !(byte == '\n' && t->last_byte == '\r');

@@ -25,7 +25,8 @@ typedef struct {
 } mlp_source;
 
 /* Reads a head of some lines. It needs closing even if this fails. */
-bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_options *options, mlp_error *error);
+bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_options *options,
+                     mlp_error *error);
 void mlp_source_close(mlp_source *source);
 
 /* `*got` is less than `size` only at the end. */

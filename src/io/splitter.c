@@ -11,7 +11,10 @@ static bool is_blank(char byte) {
 }
 
 static bool refuse_long_cell(mlp_splitter *s) {
-    return MLP_REFUSE(s->error, "%s, line %zu: a cell is longer than the limit of %d bytes; is a quote left open?", s->path, s->line, MLP_MAX_CELL_BYTES);
+    return MLP_REFUSE(
+        s->error,
+        "%s, line %zu: a cell is longer than the limit of %d bytes; is a quote left open?", s->path,
+        s->line, MLP_MAX_CELL_BYTES);
 }
 
 static void take_cell(void *bytes, size_t length, void *context) {
@@ -26,7 +29,8 @@ static void take_cell(void *bytes, size_t length, void *context) {
     for (; is_blank(*text); length--)
         text++;
     s->follows_return = false;
-    s->has_failed = length > MLP_MAX_CELL_BYTES ? !refuse_long_cell(s) : !s->on_cell(s, text, length);
+    s->has_failed =
+        length > MLP_MAX_CELL_BYTES ? !refuse_long_cell(s) : !s->on_cell(s, text, length);
     s->cells++;
 }
 
@@ -83,7 +87,9 @@ static char *join_blanks(mlp_splitter *s, char *bytes, size_t *size) {
 }
 
 static bool refuse_quote(mlp_splitter *s, const char *problem) {
-    return MLP_REFUSE(s->error, "%s, line %zu, column %zu: %s; a quote inside a quoted cell is written twice", s->path, s->line, s->cells + 1, problem);
+    return MLP_REFUSE(s->error,
+                      "%s, line %zu, column %zu: %s; a quote inside a quoted cell is written twice",
+                      s->path, s->line, s->cells + 1, problem);
 }
 
 /* A quote inside an unquoted cell, as in 5" disk, is just a letter. */
@@ -107,7 +113,8 @@ bool mlp_splitter_feed(mlp_splitter *s, char *bytes, size_t size) {
 }
 
 bool mlp_splitter_end(mlp_splitter *s, bool is_whole) {
-    bool ok = !is_whole || csv_fini(&s->parser, take_cell, take_row, s) == 0 || refuse_quote(s, "a quote is left open");
+    bool ok = !is_whole || csv_fini(&s->parser, take_cell, take_row, s) == 0 ||
+              refuse_quote(s, "a quote is left open");
     csv_free(&s->parser);
     return ok && !s->has_failed;
 }

@@ -50,7 +50,8 @@ static void append_npy(GString *out, mlp_matrix m) {
     enum { HEADER_BYTES = 118 }; /* the values then start at a multiple of 64 */
     g_string_append_len(out, "\x93NUMPY\1\0", 8);
     mlp_append_bits(out, HEADER_BYTES, 2);
-    char *header = g_strdup_printf("{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", m.rows, m.cols);
+    char *header = g_strdup_printf(
+        "{'descr': '<f8', 'fortran_order': False, 'shape': (%zu, %zu), }", m.rows, m.cols);
     g_string_append_printf(out, "%-*s\n", HEADER_BYTES - 1, header);
     g_free(header);
     for (size_t i = 0; i < m.rows * m.cols; i++)
@@ -61,7 +62,8 @@ bool mlp_matrix_save(mlp_matrix m, const char *path, mlp_error *error) {
     const char *extension = strrchr(path, '.');
     bool is_npy = extension && g_ascii_strcasecmp(extension, ".npy") == 0;
     if (!is_npy && !(extension && g_ascii_strcasecmp(extension, ".csv") == 0))
-        return MLP_REFUSE(error, "cannot save a matrix as %s: the name must end in .csv or .npy", path);
+        return MLP_REFUSE(error, "cannot save a matrix as %s: the name must end in .csv or .npy",
+                          path);
     GString *out = g_string_new(NULL);
     if (is_npy)
         append_npy(out, m);
@@ -77,7 +79,8 @@ static bool identifies(const mlp_column *column) {
     return column->role == MLP_IGNORED;
 }
 
-static void append_header(GString *out, const mlp_encoding *encoding, const mlp_table *table, size_t outputs) {
+static void append_header(GString *out, const mlp_encoding *encoding, const mlp_table *table,
+                          size_t outputs) {
     const mlp_words *labels = mlp_encoding_labels(encoding);
     for (size_t col = 0; table && col < table->column_count; col++)
         if (identifies(&table->columns[col]))
@@ -102,17 +105,21 @@ static void append_identifiers(GString *out, const mlp_data *data, size_t row) {
         char number[MLP_NUMBER_SIZE] = "";
         if (!isnan(cell) && !column->is_text)
             mlp_spell_number(cell, number);
-        append_text(out, "", column->is_text && !isnan(cell) ? column->values.items[(size_t)cell].text : number);
+        append_text(out, "",
+                    column->is_text && !isnan(cell) ? column->values.items[(size_t)cell].text
+                                                    : number);
     }
 }
 
-bool mlp_save_predictions(const mlp_net *net, const mlp_data *data, const char *path, mlp_error *error) {
+bool mlp_save_predictions(const mlp_net *net, const mlp_data *data, const char *path,
+                          mlp_error *error) {
     const mlp_net_config *config = mlp_net_configuration(net);
     const mlp_words *labels = mlp_encoding_labels(mlp_net_encoding(net));
     mlp_matrix outputs = {data->rows, config->layers[config->depth - 1].units, NULL};
     outputs.values = mlp_alloc(outputs.rows * outputs.cols, sizeof(double), error);
     uint32_t *classes = mlp_alloc(data->rows, sizeof *classes, error);
-    bool ok = outputs.values && classes && mlp_net_predict(net, data, outputs, error) && (!labels || mlp_net_classify(net, data, classes, error));
+    bool ok = outputs.values && classes && mlp_net_predict(net, data, outputs, error) &&
+              (!labels || mlp_net_classify(net, data, classes, error));
     GString *out = g_string_new(NULL);
     append_header(out, mlp_net_encoding(net), data->table, outputs.cols);
     for (size_t row = 0; ok && row < data->rows; row++) {

@@ -35,7 +35,8 @@ static json_t *describe_categories(const mlp_field *field) {
     json_t *list = field->is_category ? json_array() : json_null();
     for (size_t i = 0; i < field->categories.count; i++) {
         const mlp_word *word = &field->categories.items[i];
-        list = append(list, isnan(word->number) ? json_string(word->text) : json_pack("[s, f]", word->text, word->number));
+        list = append(list, isnan(word->number) ? json_string(word->text)
+                                                : json_pack("[s, f]", word->text, word->number));
     }
     return list;
 }
@@ -43,17 +44,22 @@ static json_t *describe_categories(const mlp_field *field) {
 static json_t *describe_fields(const mlp_field *fields, size_t count) {
     json_t *list = json_array();
     for (const mlp_field *f = fields; f < fields + count; f++)
-        list = append(list, json_pack(FIELD_FORMAT, "name", f->name.text, "column", (json_int_t)f->place, "offset", f->offset, "factor", f->factor,
-                                      "categories", describe_categories(f), "numeric", f->categories.are_numbers, "gaps", f->knows_gaps, "width", (json_int_t)f->width));
+        list = append(list,
+                      json_pack(FIELD_FORMAT, "name", f->name.text, "column", (json_int_t)f->place,
+                                "offset", f->offset, "factor", f->factor, "categories",
+                                describe_categories(f), "numeric", f->categories.are_numbers,
+                                "gaps", f->knows_gaps, "width", (json_int_t)f->width));
     return list;
 }
 
 static json_t *describe_encoding(const mlp_encoding *e) {
     if (!e)
         return json_null();
-    return json_pack(ENCODING_FORMAT, "features", describe_fields(e->fields, e->feature_count), "targets", describe_fields(e->fields + e->feature_count, e->target_count),
-                     "file_columns", (json_int_t)e->file_columns, "named", e->has_names, "zero_based", e->is_zero_based,
-                     "image", (json_int_t)e->image_height, (json_int_t)e->image_width);
+    return json_pack(ENCODING_FORMAT, "features", describe_fields(e->fields, e->feature_count),
+                     "targets", describe_fields(e->fields + e->feature_count, e->target_count),
+                     "file_columns", (json_int_t)e->file_columns, "named", e->has_names,
+                     "zero_based", e->is_zero_based, "image", (json_int_t)e->image_height,
+                     (json_int_t)e->image_width);
 }
 
 json_t *mlp_describe_net(const mlp_net *net) {
@@ -62,17 +68,24 @@ json_t *mlp_describe_net(const mlp_net *net) {
     const mlp_state *s = net->state;
     json_t *layers = json_array();
     for (const mlp_layer_config *l = c->layers; l < c->layers + c->depth; l++)
-        layers = append(layers, json_pack(LAYER_FORMAT, "units", (json_int_t)l->units, "activation", mlp_activation_names[l->activation],
-                                          "frozen_weights", l->frozen_weights, "frozen_bias", l->frozen_bias));
-    json_t *optimizer = json_pack(OPTIMIZER_FORMAT, "name", mlp_optimizer_names[o->kind], "lr", o->lr, "momentum", o->momentum, "nesterov", o->nesterov,
-                                  "betas", o->betas[0], o->betas[1], "alpha", o->alpha, "eps", o->eps, "weight_decay", o->weight_decay);
+        layers = append(layers, json_pack(LAYER_FORMAT, "units", (json_int_t)l->units, "activation",
+                                          mlp_activation_names[l->activation], "frozen_weights",
+                                          l->frozen_weights, "frozen_bias", l->frozen_bias));
+    json_t *optimizer =
+        json_pack(OPTIMIZER_FORMAT, "name", mlp_optimizer_names[o->kind], "lr", o->lr, "momentum",
+                  o->momentum, "nesterov", o->nesterov, "betas", o->betas[0], o->betas[1], "alpha",
+                  o->alpha, "eps", o->eps, "weight_decay", o->weight_decay);
     char source[17];
     snprintf(source, sizeof source, "%016" PRIx64, s->place.source);
-    json_t *progress = json_pack(PROGRESS_FORMAT, "iteration", (json_int_t)s->iteration, "lr", s->lr, "epoch", (json_int_t)s->place.epoch,
-                                 "row", (json_int_t)s->place.row, "source", source, "loss_sum", isfinite(s->place.loss_sum) ? s->place.loss_sum : 0);
-    return json_pack(NET_FORMAT, "inputs", (json_int_t)c->inputs, "layers", layers, "loss", mlp_loss_names[c->loss], "optimizer", optimizer,
-                     "clip", c->clip, "dropout", c->dropout, "bias", !c->no_bias, "init", mlp_init_names[c->init], "dtype", mlp_dtype_names[c->dtype],
-                     "seed", (json_int_t)c->seed, "progress", progress, "encoding", describe_encoding(net->encoding));
+    json_t *progress =
+        json_pack(PROGRESS_FORMAT, "iteration", (json_int_t)s->iteration, "lr", s->lr, "epoch",
+                  (json_int_t)s->place.epoch, "row", (json_int_t)s->place.row, "source", source,
+                  "loss_sum", isfinite(s->place.loss_sum) ? s->place.loss_sum : 0);
+    return json_pack(NET_FORMAT, "inputs", (json_int_t)c->inputs, "layers", layers, "loss",
+                     mlp_loss_names[c->loss], "optimizer", optimizer, "clip", c->clip, "dropout",
+                     c->dropout, "bias", !c->no_bias, "init", mlp_init_names[c->init], "dtype",
+                     mlp_dtype_names[c->dtype], "seed", (json_int_t)c->seed, "progress", progress,
+                     "encoding", describe_encoding(net->encoding));
 }
 
 static bool refuse(const char *part, mlp_error *error) {
@@ -110,19 +123,25 @@ static bool read_field(json_t *item, mlp_field *f, mlp_error *error) {
     json_int_t place, width;
     json_t *categories;
     int are_numbers, knows_gaps;
-    if (json_unpack(item, FIELD_FORMAT, "name", &name, "column", &place, "offset", &f->offset, "factor", &f->factor, "categories", &categories,
-                    "numeric", &are_numbers, "gaps", &knows_gaps, "width", &width) != 0 || !is_count(place, 0) || !is_count(width, 0))
+    if (json_unpack(item, FIELD_FORMAT, "name", &name, "column", &place, "offset", &f->offset,
+                    "factor", &f->factor, "categories", &categories, "numeric", &are_numbers,
+                    "gaps", &knows_gaps, "width", &width) != 0 ||
+        !is_count(place, 0) || !is_count(width, 0))
         return refuse("columns", error);
     size_t count = json_array_size(categories);
     f->place = (size_t)place;
     f->width = (size_t)width;
     f->is_category = json_is_array(categories);
     f->knows_gaps = knows_gaps;
-    f->categories = (mlp_words){.items = count ? mlp_alloc_zeroed(count, sizeof(mlp_word), error) : NULL, .are_numbers = are_numbers};
+    f->categories =
+        (mlp_words){.items = count ? mlp_alloc_zeroed(count, sizeof(mlp_word), error) : NULL,
+                    .are_numbers = are_numbers};
     if (f->is_category ? count + f->knows_gaps > f->width : f->width != 1)
         return refuse("columns", error);
     for (size_t i = 0; i < count; i++)
-        if (!f->categories.items || !read_category(json_array_get(categories, i), &f->categories.items[f->categories.count++], error))
+        if (!f->categories.items ||
+            !read_category(json_array_get(categories, i),
+                           &f->categories.items[f->categories.count++], error))
             return false;
     return mlp_word_of_text(&f->name, name, error);
 }
@@ -134,21 +153,26 @@ static bool fits_net(const mlp_net *net, const mlp_encoding *e) {
         const mlp_field *f = &e->fields[i];
         bool is_target = i >= e->feature_count;
         categories += f->is_category && !is_target;
-        if (f->place >= e->file_columns || (is_target && (f->is_category ? !labels || f->knows_gaps : f->factor == 0)))
+        if (f->place >= e->file_columns ||
+            (is_target && (f->is_category ? !labels || f->knows_gaps : f->factor == 0)))
             return false;
     }
     return mlp_encoding_inputs(e) == net->config.inputs && (!e->image_width || categories == 0) &&
-           (labels ? labels->count == outputs || (labels->count == 2 && outputs == 1) : e->target_count == outputs);
+           (labels ? labels->count == outputs || (labels->count == 2 && outputs == 1)
+                   : e->target_count == outputs);
 }
 
 static bool read_encoding(json_t *item, mlp_net *net, mlp_error *error) {
     json_t *features, *targets;
     json_int_t columns, height, width;
     int has_names, is_zero_based;
-    if (json_unpack(item, ENCODING_FORMAT, "features", &features, "targets", &targets, "file_columns", &columns, "named", &has_names,
-                    "zero_based", &is_zero_based, "image", &height, &width) != 0 || !is_count(columns, 1) || !is_count(height, 0) || !is_count(width, 0))
+    if (json_unpack(item, ENCODING_FORMAT, "features", &features, "targets", &targets,
+                    "file_columns", &columns, "named", &has_names, "zero_based", &is_zero_based,
+                    "image", &height, &width) != 0 ||
+        !is_count(columns, 1) || !is_count(height, 0) || !is_count(width, 0))
         return refuse("encoding", error);
-    mlp_encoding *e = net->encoding = mlp_encoding_new(json_array_size(features), json_array_size(targets), error);
+    mlp_encoding *e = net->encoding =
+        mlp_encoding_new(json_array_size(features), json_array_size(targets), error);
     if (!e)
         return false;
     e->file_columns = (size_t)columns;
@@ -157,7 +181,9 @@ static bool read_encoding(json_t *item, mlp_net *net, mlp_error *error) {
     e->image_height = (size_t)height;
     e->image_width = (size_t)width;
     for (size_t i = 0; i < e->feature_count + e->target_count; i++)
-        if (!read_field(i < e->feature_count ? json_array_get(features, i) : json_array_get(targets, i - e->feature_count), &e->fields[i], error))
+        if (!read_field(i < e->feature_count ? json_array_get(features, i)
+                                             : json_array_get(targets, i - e->feature_count),
+                        &e->fields[i], error))
             return false;
     return fits_net(net, e) || refuse("encoding", error);
 }
@@ -167,10 +193,13 @@ static bool read_layers(json_t *list, mlp_layer_config *layers, mlp_error *error
         json_int_t units;
         const char *name;
         int frozen_weights, frozen_bias;
-        if (json_unpack(json_array_get(list, i), LAYER_FORMAT, "units", &units, "activation", &name, "frozen_weights", &frozen_weights,
-                        "frozen_bias", &frozen_bias) != 0 || !is_count(units, 1) || place_of(name, mlp_activation_names) < 0)
+        if (json_unpack(json_array_get(list, i), LAYER_FORMAT, "units", &units, "activation", &name,
+                        "frozen_weights", &frozen_weights, "frozen_bias", &frozen_bias) != 0 ||
+            !is_count(units, 1) || place_of(name, mlp_activation_names) < 0)
             return refuse("layers", error);
-        layers[i] = (mlp_layer_config){(size_t)units, (mlp_activation)place_of(name, mlp_activation_names), frozen_weights, frozen_bias};
+        layers[i] =
+            (mlp_layer_config){(size_t)units, (mlp_activation)place_of(name, mlp_activation_names),
+                               frozen_weights, frozen_bias};
     }
     return true;
 }
@@ -178,8 +207,10 @@ static bool read_layers(json_t *list, mlp_layer_config *layers, mlp_error *error
 static bool read_optimizer(json_t *item, mlp_optimizer_config *o, mlp_error *error) {
     const char *name;
     int nesterov;
-    if (json_unpack(item, OPTIMIZER_FORMAT, "name", &name, "lr", &o->lr, "momentum", &o->momentum, "nesterov", &nesterov, "betas", &o->betas[0], &o->betas[1],
-                    "alpha", &o->alpha, "eps", &o->eps, "weight_decay", &o->weight_decay) != 0 || place_of(name, mlp_optimizer_names) < 0)
+    if (json_unpack(item, OPTIMIZER_FORMAT, "name", &name, "lr", &o->lr, "momentum", &o->momentum,
+                    "nesterov", &nesterov, "betas", &o->betas[0], &o->betas[1], "alpha", &o->alpha,
+                    "eps", &o->eps, "weight_decay", &o->weight_decay) != 0 ||
+        place_of(name, mlp_optimizer_names) < 0)
         return refuse("optimizer", error);
     o->kind = (mlp_optimizer)place_of(name, mlp_optimizer_names);
     o->nesterov = nesterov;
@@ -189,11 +220,13 @@ static bool read_optimizer(json_t *item, mlp_optimizer_config *o, mlp_error *err
 static bool read_progress(json_t *item, mlp_state *s, mlp_error *error) {
     json_int_t iteration, epoch, row;
     const char *source;
-    if (json_unpack(item, PROGRESS_FORMAT, "iteration", &iteration, "lr", &s->lr, "epoch", &epoch, "row", &row, "source", &source,
-                    "loss_sum", &s->place.loss_sum) != 0 || iteration < 0 || iteration > 1LL << 53 || epoch < 0 || row < 0 || s->lr < 0)
+    if (json_unpack(item, PROGRESS_FORMAT, "iteration", &iteration, "lr", &s->lr, "epoch", &epoch,
+                    "row", &row, "source", &source, "loss_sum", &s->place.loss_sum) != 0 ||
+        iteration < 0 || iteration > 1LL << 53 || epoch < 0 || row < 0 || s->lr < 0)
         return refuse("training so far", error);
     s->iteration = (uint64_t)iteration;
-    s->place = (mlp_place){(uint64_t)epoch, (uint64_t)row, strtoull(source, NULL, 16), s->place.loss_sum};
+    s->place =
+        (mlp_place){(uint64_t)epoch, (uint64_t)row, strtoull(source, NULL, 16), s->place.loss_sum};
     return true;
 }
 
@@ -210,20 +243,33 @@ mlp_net *mlp_net_as_described(json_t *description, size_t most_bytes, mlp_error 
     json_int_t inputs, seed;
     const char *loss, *init, *dtype;
     int has_bias;
-    if (json_unpack(description, NET_FORMAT, "inputs", &inputs, "layers", &layers, "loss", &loss, "optimizer", &optimizer, "clip", &c.clip, "dropout", &c.dropout,
-                    "bias", &has_bias, "init", &init, "dtype", &dtype, "seed", &seed, "progress", &progress, "encoding", &encoding) != 0 ||
-        !is_count(inputs, 1) || place_of(loss, mlp_loss_names) < 0 || place_of(init, mlp_init_names) < 0 || place_of(dtype, mlp_dtype_names) < 0) {
+    if (json_unpack(description, NET_FORMAT, "inputs", &inputs, "layers", &layers, "loss", &loss,
+                    "optimizer", &optimizer, "clip", &c.clip, "dropout", &c.dropout, "bias",
+                    &has_bias, "init", &init, "dtype", &dtype, "seed", &seed, "progress", &progress,
+                    "encoding", &encoding) != 0 ||
+        !is_count(inputs, 1) || place_of(loss, mlp_loss_names) < 0 ||
+        place_of(init, mlp_init_names) < 0 || place_of(dtype, mlp_dtype_names) < 0) {
         (void)refuse("net", error);
         return NULL;
     }
     mlp_layer_config *list = mlp_alloc(json_array_size(layers), sizeof *list, error);
-    c = (mlp_net_config){(size_t)inputs, json_array_size(layers), list, (mlp_loss)place_of(loss, mlp_loss_names), .clip = c.clip, .dropout = c.dropout,
-                         .no_bias = !has_bias, .init = (mlp_init)place_of(init, mlp_init_names), .dtype = (mlp_dtype)place_of(dtype, mlp_dtype_names), .seed = seed};
-    bool ok = list && read_layers(layers, list, error) && read_optimizer(optimizer, &c.optimizer, error) && mlp_check_config(&c, error) &&
+    c = (mlp_net_config){(size_t)inputs,
+                         json_array_size(layers),
+                         list,
+                         (mlp_loss)place_of(loss, mlp_loss_names),
+                         .clip = c.clip,
+                         .dropout = c.dropout,
+                         .no_bias = !has_bias,
+                         .init = (mlp_init)place_of(init, mlp_init_names),
+                         .dtype = (mlp_dtype)place_of(dtype, mlp_dtype_names),
+                         .seed = seed};
+    bool ok = list && read_layers(layers, list, error) &&
+              read_optimizer(optimizer, &c.optimizer, error) && mlp_check_config(&c, error) &&
               (has_room(&c, most_bytes) || refuse("layers", error));
     mlp_net *net = ok ? mlp_net_of_zeros(&c, error) : NULL;
     free(list);
-    if (net && read_progress(progress, net->state, error) && (json_is_null(encoding) || read_encoding(encoding, net, error)))
+    if (net && read_progress(progress, net->state, error) &&
+        (json_is_null(encoding) || read_encoding(encoding, net, error)))
         return net;
     mlp_net_free(net);
     return NULL;

@@ -18,8 +18,12 @@ static bool check_range(const mlp_net *net, mlp_error *error) {
             return MLP_REFUSE(error, "a weight is too large for float32, which exports use");
     const mlp_encoding *e = net->encoding;
     for (size_t i = 0; e && i < e->feature_count + e->target_count; i++)
-        if (!fits_float(e->fields[i].offset) || !fits_float(e->fields[i].factor) || (e->fields[i].factor > 0 && !fits_float(1 / e->fields[i].factor)))
-            return MLP_REFUSE(error, "the numbers of column '%.60s' are beyond float32, which exports use; rescale it and train again", e->fields[i].name.text);
+        if (!fits_float(e->fields[i].offset) || !fits_float(e->fields[i].factor) ||
+            (e->fields[i].factor > 0 && !fits_float(1 / e->fields[i].factor)))
+            return MLP_REFUSE(error,
+                              "the numbers of column '%.60s' are beyond float32, which exports "
+                              "use; rescale it and train again",
+                              e->fields[i].name.text);
     return true;
 }
 
@@ -28,10 +32,12 @@ static void describe_inputs(const mlp_encoding *encoding, mlp_export_input *inpu
         const mlp_field *field = &encoding->fields[column];
         float offset = (float)field->offset;
         if (!field->is_category)
-            *input++ = (mlp_export_input){column, offset, (float)(field->offset - offset), (float)field->factor, -1, 0};
+            *input++ = (mlp_export_input){
+                column, offset, (float)(field->offset - offset), (float)field->factor, -1, 0};
         for (size_t slot = 0; field->is_category && slot < field->width; slot++)
-            *input++ = (mlp_export_input){column, .category = slot < field->categories.count ? (float)slot : -1,
-                                          .if_gap = field->knows_gaps && slot == field->categories.count};
+            *input++ = (mlp_export_input){
+                column, .category = slot < field->categories.count ? (float)slot : -1,
+                .if_gap = field->knows_gaps && slot == field->categories.count};
     }
 }
 
@@ -48,7 +54,9 @@ bool mlp_net_export(const mlp_net *net, const char *path, mlp_error *error) {
         .outputs = mlp_output_layer(net)->units,
         .scales_outputs = encoding && !mlp_encoding_labels(encoding),
     };
-    if (!check_range(net, error) || (encoding && !(export.inputs = mlp_alloc(net->config.inputs, sizeof *export.inputs, error))))
+    if (!check_range(net, error) ||
+        (encoding &&
+         !(export.inputs = mlp_alloc(net->config.inputs, sizeof *export.inputs, error))))
         return false;
     if (encoding)
         describe_inputs(encoding, export.inputs);

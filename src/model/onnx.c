@@ -27,9 +27,11 @@ static void *list_of_one(graph *g, void *item) {
 }
 
 /* Takes over the bytes. With 0 rows the tensor is a vector. Returns its name. */
-static char *constant(graph *g, const char *name, int type, size_t rows, size_t cols, GString *bytes) {
+static char *constant(graph *g, const char *name, int type, size_t rows, size_t cols,
+                      GString *bytes) {
     Onnx__TensorProto *tensor = NEW(g, Onnx__TensorProto, ONNX__TENSOR_PROTO__INIT);
-    int64_t *sizes = keep(g, g_memdup2((int64_t[]){(int64_t)rows, (int64_t)cols}, 2 * sizeof(int64_t)));
+    int64_t *sizes =
+        keep(g, g_memdup2((int64_t[]){(int64_t)rows, (int64_t)cols}, 2 * sizeof(int64_t)));
     tensor->name = keep(g, g_strdup_printf("%s_%u", name, g->constants->len));
     tensor->n_dims = rows ? 2 : 1;
     tensor->dims = rows ? sizes : sizes + 1;
@@ -47,7 +49,8 @@ static char *scalar(graph *g, double value) {
     return constant(g, "number", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, 1, bytes);
 }
 
-static char *parameters(graph *g, const mlp_net *net, const char *name, size_t first, size_t rows, size_t cols) {
+static char *parameters(graph *g, const mlp_net *net, const char *name, size_t first, size_t rows,
+                        size_t cols) {
     GString *bytes = g_string_new(NULL);
     for (size_t i = 0; i < mlp_max(rows, 1) * cols; i++)
         mlp_append_number(bytes, mlp_export_parameter(net, first + i), sizeof(float));
@@ -85,13 +88,16 @@ static void set_attribute(graph *g, const char *name, int64_t value) {
 static char *per_input(graph *g, const mlp_export *export, const char *name, size_t offset) {
     GString *bytes = g_string_new(NULL);
     for (size_t i = 0; i < export->net->config.inputs; i++)
-        mlp_append_number(bytes, *(const float *)((const char *)&export->inputs[i] + offset), sizeof(float));
-    return constant(g, name, ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->net->config.inputs, bytes);
+        mlp_append_number(bytes, *(const float *)((const char *)&export->inputs[i] + offset),
+                          sizeof(float));
+    return constant(g, name, ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->net->config.inputs,
+                    bytes);
 }
 
 #define PER_INPUT(field) per_input(g, export, #field, offsetof(mlp_export_input, field))
 
-static const char *encode_categories(graph *g, const mlp_export *export, const char *cells, const char *scaled) {
+static const char *encode_categories(graph *g, const mlp_export *export, const char *cells,
+                                     const char *scaled) {
     const char *category = PER_INPUT(category);
     const char *is_one = node(g, "Cast", node(g, "Equal", cells, category, NULL), NULL, NULL);
     set_attribute(g, "to", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT);
@@ -107,7 +113,9 @@ static const char *encode(graph *g, const mlp_export *export, const char *cells)
         has_categories = has_categories || export->inputs[i].category >= 0;
     }
     if (has_categories) {
-        cells = node(g, "Gather", cells, constant(g, "column", ONNX__TENSOR_PROTO__DATA_TYPE__INT64, 0, inputs, columns), NULL);
+        cells = node(
+            g, "Gather", cells,
+            constant(g, "column", ONNX__TENSOR_PROTO__DATA_TYPE__INT64, 0, inputs, columns), NULL);
         set_attribute(g, "axis", 1);
     } else {
         g_string_free(columns, TRUE);
@@ -123,8 +131,9 @@ static const char *encode(graph *g, const mlp_export *export, const char *cells)
 /* The defaults of LeakyRelu, Elu and Softmax are mlp's. Gelu came only with opset 20. */
 static const char *activate(graph *g, mlp_activation f, const char *z) {
     static const char *const OPERATIONS[] = {
-        [MLP_SIGMOID] = "Sigmoid", [MLP_TANH] = "Tanh", [MLP_RELU] = "Relu", [MLP_LEAKY_RELU] = "LeakyRelu", [MLP_ELU] = "Elu",
-        [MLP_SOFTPLUS] = "Softplus", [MLP_LINEAR] = "Identity", [MLP_SOFTMAX] = "Softmax",
+        [MLP_SIGMOID] = "Sigmoid",      [MLP_TANH] = "Tanh",       [MLP_RELU] = "Relu",
+        [MLP_LEAKY_RELU] = "LeakyRelu", [MLP_ELU] = "Elu",         [MLP_SOFTPLUS] = "Softplus",
+        [MLP_LINEAR] = "Identity",      [MLP_SOFTMAX] = "Softmax",
     };
     if (f == MLP_SILU)
         return node(g, "Mul", z, node(g, "Sigmoid", z, NULL, NULL), NULL);
@@ -138,11 +147,19 @@ static const char *activate(graph *g, mlp_activation f, const char *z) {
 static void unscale(graph *g, const mlp_export *export, const char *a) {
     GString *scales = g_string_new(NULL), *offsets = g_string_new(NULL);
     for (size_t j = 0; j < export->outputs; j++) {
-        mlp_append_number(scales, 1 / export->encoding->fields[export->columns + j].factor, sizeof(float));
-        mlp_append_number(offsets, export->encoding->fields[export->columns + j].offset, sizeof(float));
+        mlp_append_number(scales, 1 / export->encoding->fields[export->columns + j].factor,
+                          sizeof(float));
+        mlp_append_number(offsets, export->encoding->fields[export->columns + j].offset,
+                          sizeof(float));
     }
-    a = node(g, "Mul", a, constant(g, "target_scale", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs, scales), NULL);
-    node(g, "Add", a, constant(g, "target_offset", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs, offsets), NULL);
+    a = node(g, "Mul", a,
+             constant(g, "target_scale", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs,
+                      scales),
+             NULL);
+    node(g, "Add", a,
+         constant(g, "target_offset", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs,
+                  offsets),
+         NULL);
 }
 
 static void add_nodes(graph *g, const mlp_export *export) {
@@ -150,8 +167,11 @@ static void add_nodes(graph *g, const mlp_export *export) {
     const char *a = export->inputs ? encode(g, export, "input") : "input";
     for (size_t l = 1; l <= net->config.depth; l++) {
         const mlp_layer *layer = &net->layers[l];
-        const char *weights = parameters(g, net, "weights", layer->weights_at, layer->inputs, layer->units);
-        const char *bias = net->config.no_bias ? NULL : parameters(g, net, "bias", layer->bias_at, 0, layer->units);
+        const char *weights =
+            parameters(g, net, "weights", layer->weights_at, layer->inputs, layer->units);
+        const char *bias = net->config.no_bias
+                               ? NULL
+                               : parameters(g, net, "bias", layer->bias_at, 0, layer->units);
         a = activate(g, layer->activation, node(g, "Gemm", a, weights, bias));
     }
     if (export->scales_outputs)
@@ -161,14 +181,17 @@ static void add_nodes(graph *g, const mlp_export *export) {
 
 /* Any number of rows of so many floats. */
 static Onnx__ValueInfoProto **port(graph *g, const char *name, size_t cols) {
-    Onnx__TensorShapeProto__Dimension **sizes = keep(g, g_new(Onnx__TensorShapeProto__Dimension *, 2));
+    Onnx__TensorShapeProto__Dimension **sizes =
+        keep(g, g_new(Onnx__TensorShapeProto__Dimension *, 2));
     for (size_t i = 0; i < 2; i++)
-        sizes[i] = NEW(g, Onnx__TensorShapeProto__Dimension, ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT);
+        sizes[i] =
+            NEW(g, Onnx__TensorShapeProto__Dimension, ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT);
     sizes[0]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM;
     sizes[0]->dim_param = "rows";
     sizes[1]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
     sizes[1]->dim_value = (int64_t)cols;
-    Onnx__TypeProto__Tensor *tensor = NEW(g, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
+    Onnx__TypeProto__Tensor *tensor =
+        NEW(g, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
     tensor->has_elem_type = true;
     tensor->elem_type = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT;
     tensor->shape = NEW(g, Onnx__TensorShapeProto, ONNX__TENSOR_SHAPE_PROTO__INIT);
@@ -183,7 +206,8 @@ static Onnx__ValueInfoProto **port(graph *g, const char *name, size_t cols) {
 }
 
 static bool add_property(graph *g, Onnx__ModelProto *model, const char *key, json_t *value) {
-    Onnx__StringStringEntryProto *entry = NEW(g, Onnx__StringStringEntryProto, ONNX__STRING_STRING_ENTRY_PROTO__INIT);
+    Onnx__StringStringEntryProto *entry =
+        NEW(g, Onnx__StringStringEntryProto, ONNX__STRING_STRING_ENTRY_PROTO__INIT);
     entry->key = (char *)key;
     entry->value = keep(g, json_dumps(value, 0));
     json_decref(value);
@@ -197,9 +221,11 @@ static bool add_metadata(graph *g, Onnx__ModelProto *model, const mlp_encoding *
     int failures = 0;
     for (size_t i = 0; i < encoding->feature_count + encoding->target_count; i++) {
         const mlp_field *field = &encoding->fields[i];
-        failures |= json_array_append_new(i < encoding->feature_count ? features : targets, json_string(field->name.text));
+        failures |= json_array_append_new(i < encoding->feature_count ? features : targets,
+                                          json_string(field->name.text));
         if (field->is_category && i < encoding->feature_count)
-            failures |= json_object_set_new(categories, field->name.text, mlp_describe_words(&field->categories));
+            failures |= json_object_set_new(categories, field->name.text,
+                                            mlp_describe_words(&field->categories));
     }
     model->metadata_props = keep(g, g_new(Onnx__StringStringEntryProto *, 4));
     failures |= !add_property(g, model, "features", features);
@@ -233,9 +259,11 @@ bool mlp_export_onnx(const mlp_export *export, const char *path, mlp_error *erro
     model.producer_version = MLP_VERSION;
     model.graph = &body;
 
-    bool ok = !export->encoding || add_metadata(&g, &model, export->encoding) || MLP_FAIL(error, MLP_NO_MEMORY, "not enough memory to export %s", path);
+    bool ok = !export->encoding || add_metadata(&g, &model, export->encoding) ||
+              MLP_FAIL(error, MLP_NO_MEMORY, "not enough memory to export %s", path);
     size_t size = ok ? onnx__model_proto__get_packed_size(&model) : 0;
-    ok = ok && (size <= INT32_MAX || MLP_REFUSE(error, "cannot export %s: an ONNX file holds at most 2 GB", path));
+    ok = ok && (size <= INT32_MAX ||
+                MLP_REFUSE(error, "cannot export %s: an ONNX file holds at most 2 GB", path));
     uint8_t *bytes = ok ? mlp_alloc(size, 1, error) : NULL;
     ok = bytes && mlp_write_file(path, bytes, onnx__model_proto__pack(&model, bytes), error);
     free(bytes);

@@ -30,7 +30,8 @@ bool mlp_archive_open(mlp_archive *archive, mlp_source *source, mlp_error *error
 void mlp_archive_close(mlp_archive *archive);
 
 /* Copies a tensor in PyTorch's layout, outputs × inputs, into a plane of the net. */
-bool mlp_take_tensor(const mlp_archive *archive, const mlp_tensor *tensor, mlp_net *net, int plane, size_t layer, bool is_bias, mlp_error *error);
+bool mlp_take_tensor(const mlp_archive *archive, const mlp_tensor *tensor, mlp_net *net, int plane,
+                     size_t layer, bool is_bias, mlp_error *error);
 
 mlp_net *mlp_net_of_state_dict(const mlp_archive *archive, mlp_error *error);
 

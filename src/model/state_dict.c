@@ -10,7 +10,8 @@ typedef struct {
 
 /* By name, with runs of digits as numbers: 2.weight comes before 10.weight. */
 static int compare_layers(const void *left, const void *right) {
-    const char *a = ((const linear *)left)->weight->name, *b = ((const linear *)right)->weight->name;
+    const char *a = ((const linear *)left)->weight->name,
+               *b = ((const linear *)right)->weight->name;
     for (; *a && *b; a++, b++) {
         size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
         if (a_digits && b_digits && a_digits != b_digits)
@@ -39,11 +40,15 @@ static bool pair_up(const mlp_archive *archive, linear *layers, size_t *count, m
         bool is_placed = g_str_has_suffix(t->name, "weight") && t->dimensions == 2;
         size_t stem = g_str_has_suffix(t->name, "bias") ? strlen(t->name) - 4 : SIZE_MAX;
         for (size_t i = 0; !is_placed && stem != SIZE_MAX && i < *count; i++) {
-            is_placed = strlen(layers[i].weight->name) == stem + 6 && strncmp(layers[i].weight->name, t->name, stem) == 0;
+            is_placed = strlen(layers[i].weight->name) == stem + 6 &&
+                        strncmp(layers[i].weight->name, t->name, stem) == 0;
             layers[i].bias = is_placed ? t : layers[i].bias;
         }
         if (!is_placed)
-            return MLP_REFUSE(error, "its tensor '%.60s' is not the weight or bias of a Linear layer, and mlp has no other kind", t->name);
+            return MLP_REFUSE(error,
+                              "its tensor '%.60s' is not the weight or bias of a Linear layer, and "
+                              "mlp has no other kind",
+                              t->name);
     }
     return *count > 0 || MLP_REFUSE(error, "it holds no Linear layer");
 }
@@ -53,14 +58,16 @@ static bool order_by_shapes(linear *layers, size_t count, mlp_error *error) {
     for (size_t place = count; place-- > 0;) {
         size_t last = 0, candidates = 0;
         for (size_t i = 0; i <= place; i++) {
-            bool fits = place + 1 == count || layers[i].weight->rows == layers[place + 1].weight->cols;
+            bool fits =
+                place + 1 == count || layers[i].weight->rows == layers[place + 1].weight->cols;
             for (size_t j = 0; fits && j <= place; j++)
                 fits = j == i || layers[j].weight->cols != layers[i].weight->rows;
             candidates += fits;
             last = fits ? i : last;
         }
         if (candidates != 1)
-            return MLP_REFUSE(error, "neither the names nor the shapes give the order of its layers; number them, as torch.nn.Sequential does");
+            return MLP_REFUSE(error, "neither the names nor the shapes give the order of its "
+                                     "layers; number them, as torch.nn.Sequential does");
         linear moved = layers[place];
         layers[place] = layers[last];
         layers[last] = moved;
@@ -71,20 +78,29 @@ static bool order_by_shapes(linear *layers, size_t count, mlp_error *error) {
 static bool put_in_order(linear *layers, size_t count, mlp_error *error) {
     qsort(layers, count, sizeof *layers, compare_layers);
     size_t numbered = 1;
-    while (numbered < count && differ_only_in_digits(layers[0].weight->name, layers[numbered].weight->name))
+    while (numbered < count &&
+           differ_only_in_digits(layers[0].weight->name, layers[numbered].weight->name))
         numbered++;
     return numbered == count || order_by_shapes(layers, count, error);
 }
 
-static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t count, mlp_layer_config *list, mlp_error *error) {
-    mlp_net_config config = {layers[0].weight->cols, count, list, .optimizer = mlp_optimizer_defaults(MLP_SGD), .no_bias = true, .dtype = MLP_FLOAT32};
+static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t count,
+                      mlp_layer_config *list, mlp_error *error) {
+    mlp_net_config config = {layers[0].weight->cols,
+                             count,
+                             list,
+                             .optimizer = mlp_optimizer_defaults(MLP_SGD),
+                             .no_bias = true,
+                             .dtype = MLP_FLOAT32};
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && layers[i].weight->cols != layers[i - 1].weight->rows) {
-            (void)MLP_REFUSE(error, "its layer '%.60s' takes %zu inputs, but '%.60s' gives %zu", layers[i].weight->name, layers[i].weight->cols,
+            (void)MLP_REFUSE(error, "its layer '%.60s' takes %zu inputs, but '%.60s' gives %zu",
+                             layers[i].weight->name, layers[i].weight->cols,
                              layers[i - 1].weight->name, layers[i - 1].weight->rows);
             return NULL;
         }
-        list[i] = (mlp_layer_config){layers[i].weight->rows, MLP_LINEAR, .frozen_bias = !layers[i].bias};
+        list[i] =
+            (mlp_layer_config){layers[i].weight->rows, MLP_LINEAR, .frozen_bias = !layers[i].bias};
         config.no_bias = config.no_bias && !layers[i].bias;
         config.dtype = layers[i].weight->type.size == 8 ? MLP_FLOAT64 : config.dtype;
     }
@@ -92,7 +108,8 @@ static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t c
     bool ok = net != NULL;
     for (size_t i = 0; ok && i < count; i++)
         ok = mlp_take_tensor(archive, layers[i].weight, net, MLP_PARAMETERS, i + 1, false, error) &&
-             (!layers[i].bias || mlp_take_tensor(archive, layers[i].bias, net, MLP_PARAMETERS, i + 1, true, error));
+             (!layers[i].bias ||
+              mlp_take_tensor(archive, layers[i].bias, net, MLP_PARAMETERS, i + 1, true, error));
     if (ok)
         return net;
     mlp_net_free(net);
@@ -104,7 +121,10 @@ mlp_net *mlp_net_of_state_dict(const mlp_archive *archive, mlp_error *error) {
     linear *layers = mlp_alloc(archive->count, sizeof *layers, error);
     mlp_layer_config *list = mlp_alloc(archive->count, sizeof *list, error);
     size_t count = 0;
-    bool ok = layers && list && (archive->count <= MOST_TENSORS || MLP_REFUSE(error, "it has more than %d tensors, the limit for a state dict", MOST_TENSORS)) &&
+    bool ok = layers && list &&
+              (archive->count <= MOST_TENSORS ||
+               MLP_REFUSE(error, "it has more than %d tensors, the limit for a state dict",
+                          MOST_TENSORS)) &&
               pair_up(archive, layers, &count, error) && put_in_order(layers, count, error);
     mlp_net *net = ok ? build(archive, layers, count, list, error) : NULL;
     free(layers);

@@ -8,8 +8,10 @@ local SLOPES = {
 }
 
 -- A student's iteration with mse and plain gradient descent, who may make one mistake throughout.
-local function by_hand(net, x, y, mistake)
-  local work = { a0 = x }
+local function by_hand(net, x, y, mistake, write_down)
+  local work = setmetatable({ a0 = x }, {
+    __newindex = function(self, name, value) rawset(self, name, write_down and write_down(value) or value) end,
+  })
   for l, f in ipairs(net.activations) do
     work["z" .. l] = work["a" .. l - 1]:dot(net["W" .. l]) + (mistake == "no_bias" and 0 or net["b" .. l])
     work["a" .. l] = mlp[f](work["z" .. l])
@@ -22,6 +24,7 @@ local function by_hand(net, x, y, mistake)
     local f = net.activations[l]
     local at = work[(mistake == "derivative_at_z" and f ~= "softplus" and "z" or "a") .. l]
     local delta = mistake == "no_derivative" and da or da * SLOPES[f](at)
+    delta = write_down and write_down(delta) or delta
     local dW, W = work["a" .. l - 1]:t():dot(delta), net["W" .. l]
     work["delta" .. l], work["dW" .. l], work["db" .. l] =
       delta, mistake == "transposed" and dW:t() or dW, delta:sum(1)
@@ -184,6 +187,45 @@ describe("check", function()
     contains(support.session "demo mazur;\ncheck da1[1] = 0.0302297", "updated_weights")
   end)
 
+  it("takes rounding along the way for what it is", function()
+    local net, x, y = support.lab()
+    assert.is_true(net:check(x, y, { dW1 = { { 0.0003678, 0.000465 }, { 0.0007355, 0.00093 } } }).ok)
+    -- With three digits throughout: 0.121 × 0.4 − 0.0393 × 0.45
+    assert.is_true(net:check(x, y, { da1 = { 0.0307, 0.0389 } }).ok)
+    for name, value in pairs {
+      delta1 = { 0.007, 0.009 },
+      W2 = net.W2,
+      a1 = { 0.3, 0.3 },
+    } do
+      local result = net:check(x, y, { [name] = value }, { digits = name == "W2" and 4 or nil })
+      assert.same({ name }, { result.first, result.mistake })
+    end
+    contains(tostring(net:check(x, y, { delta1 = { 0.007, 0.009 } })), "more right digits")
+  end)
+
+  it("names a mistake in work that was rounded at every step", function()
+    math.randomseed(15)
+    for _, mistake in ipairs { "sign", "scale", "no_bias", "derivative_at_z", "no_derivative" } do
+      for _ = 1, 8 do
+        local net, x, y = random_net()
+        local work = by_hand(net, x, y, mistake, function(m) return rounded({ m }, "%.5f")[1] end)
+        assert.equal(mistake, net:check(x, y, rounded(work, "%.5f")).mistake)
+      end
+    end
+  end)
+
+  it("reads numbers as mlp prints them, and offers both readings of a doubled update", function()
+    contains(
+      support.session "demo;\ncheck delta2 = [0.121  −0.0396], W1 = [0.15 0.2; 0.25 0.3]",
+      "all right"
+    )
+    contains(
+      support.session "demo;\nstep;\ncheck W2 = [0.3856 0.4547; 0.4856 0.5547]",
+      "(scale)",
+      "meant iteration 2"
+    )
+  end)
+
   it("works at the prompt on the iteration just shown or the next", function()
     local net, x, y = support.lab()
     net:step(x, y)
@@ -244,6 +286,13 @@ describe("doctor", function()
       net:train(x, y, { epochs = 20, quiet = true })
       assert.same({}, { table.unpack(net:doctor(x, y)) })
     end
+  end)
+
+  it("finds an output that is dead or saturated and wrong", function()
+    local x, dead, pinned = { { 0, 1 }, { 1, 0 } }, mlp.net { 2, 4, 1, output = "relu" }, mlp.net { 2, 4, 3 }
+    dead.b2, pinned.b2 = -50, pinned.b2 - 30
+    assert.equal("dead", dead:doctor(x, { 0.3, 0.1 })[1].kind)
+    assert.equal("saturated", pinned:doctor(x, { { 1, 0, 0 }, { 0, 1, 0 } })[1].kind)
   end)
 
   it("finds one sick unit among healthy ones, and an overflow", function()

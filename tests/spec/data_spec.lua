@@ -66,7 +66,7 @@ describe("an IDX file", function()
     refused(good .. "x", "expected 8", "found 9")
     refused("", "empty")
     refused("<!DOCTYPE html>", "web page")
-    refused("a,b\n1,2\n", "not an IDX file", "found 61 2c 62 0a")
+    fails(function() mlp.read(write("bad", "a,b\n1,2\n"), { format = "idx" }) end, "found 61 2c 62 0a")
     refused(idx(8, { 0, 2 }, {}), "no values")
     refused(idx(8, { 4000000000, 4000000000 }, {}), "limit")
     refused(idx(13, { 1, 2 }, { 1, math.huge }), "row 1, column 2")
@@ -85,10 +85,7 @@ describe("an IDX file", function()
       "3 rows",
       "2 labels"
     )
-    fails(
-      function() mlp.read(path, { labels = write("f", idx(13, { 3 }, { 1, 2.5, 3 })) }) end,
-      "label 2 is 2.5"
-    )
+    assert.equal("regression", mlp.read(path, { labels = write("f", idx(13, { 3 }, { 1, 2.5, 3 })) }).task)
     fails(function() mlp.read(path, { label = labels }) end, "did you mean 'labels'")
     fails(function() mlp.net { 6, 3 }:train(mlp.read(path)) end, "no targets", "labels")
   end)
@@ -98,7 +95,7 @@ describe("a data set", function()
   it("says what it understood", function()
     local data = images { 7, 3, 7, 5 }
     assert.same({ 4, 6, 3 }, { #data, data.inputs, data.outputs })
-    support.contains(tostring(data), "4 rows", "2×3 pixels", "3 classes: 3 5 7")
+    support.contains(tostring(data), "4 rows", "2×3 pixels", "3 classes: 3, 5, 7")
     assert.same({ name = "label", type = "category", missing = 0 }, data.columns[7])
     fails(function() data:column "lable" end, "did you mean 'label'")
   end)

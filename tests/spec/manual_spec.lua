@@ -5,7 +5,7 @@ require "mlp.commands"
 local registry = require "mlp.registry"
 
 describe("the registry", function()
-  support.write_images(support.repeated({ 0, 1, 2 }, 10))
+  support.write("pets.csv", "weight,kind\n" .. ("4.1,cat\n21,dog\n"):rep(5))
 
   for _, entry in ipairs(registry.entries) do
     it("has help and a working example for " .. entry.name, function()

@@ -11,6 +11,7 @@ require "mlp.api.data"
 require "mlp.api.fit"
 require "mlp.api.files"
 require "mlp.api.plot"
+require "mlp.api.sweep"
 require "mlp.api.runtime"
 
 return require("mlp.registry").module

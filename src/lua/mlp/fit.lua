@@ -13,7 +13,8 @@ local FEWEST_TO_HOLD_OUT = 30 -- with fewer rows, each one is needed for trainin
 local MOST_HELD_OUT = 20000
 local MOST_TO_REFIT = 100000 -- with more, the held-out rows add little
 
-local OWN_RUN = { "epochs", "validation", "patience", "target_loss", "schedule", "checkpoint", "on_epoch", "on_step" }
+local OWN_RUN =
+  { "epochs", "validation", "patience", "target_loss", "schedule", "checkpoint", "on_epoch", "on_step" }
 
 ---@param names string[]
 ---@param given table
@@ -51,13 +52,15 @@ local function net_options(data, given)
   local options = { data.inputs, table.unpack(given.layers or { width, width // 2 }) }
   local has_hidden, is_adamw = #options > 1, (given.optimizer or "adamw") == "adamw"
   local output = given.output or classifies and "softmax" or is_multi_label(data) and "sigmoid" or "linear"
-  options[#options + 1] = output == "sigmoid" and classifies and data.outputs == 2 and 1 or math.max(data.outputs, 1)
+  options[#options + 1] = output == "sigmoid" and classifies and data.outputs == 2 and 1
+    or math.max(data.outputs, 1)
   options.hidden, options.output = has_hidden and (T.h or "relu") or nil, output
   options.loss = output == "sigmoid" and (classifies or not given.output) and "cross_entropy" or nil
   options.optimizer, options.dtype, options.seed = "adamw", "float32", given.seed or current.fresh_seed()
   options.lr, options.weight_decay = is_adamw and (T.lr or 0.002) or nil, is_adamw and (T.wd or 0.01) or nil
   options.init = T.init
-  options.dropout = has_hidden and #data >= FEWEST_TO_HOLD_OUT and (classifies and (T.d or 0.1) or T.rd or 0) or nil
+  options.dropout = has_hidden and #data >= FEWEST_TO_HOLD_OUT and (classifies and (T.d or 0.1) or T.rd or 0)
+    or nil
   return with_given(arguments.option_names(registry.classes.mlp.members.net), given, options)
 end
 
@@ -98,7 +101,8 @@ local function refit_epochs(best_epoch) return math.ceil((T.m or 2) * best_epoch
 ---@return mlp.History
 return function(data, given)
   local started, build = core.clock(), net_options(data, given)
-  local options = with_given(arguments.option_names(registry.classes.net.members.train), given, train_options(#data))
+  local options =
+    with_given(arguments.option_names(registry.classes.net.members.train), given, train_options(#data))
   local is_own_run = next(with_given(OWN_RUN, given, {})) ~= nil
   local kept, held = data, options.validation
   if type(held) == "number" then
@@ -109,7 +113,8 @@ return function(data, given)
   options.validation = held
   options.schedule = (given.schedule or build.optimizer ~= "rprop") and options.schedule or nil
   local history = train(net, kept, options)
-  local scores = not given.quiet and (type(held) == "table" and net:evaluate(table.unpack(held)) or net:evaluate(held or data))
+  local scores = not given.quiet
+    and (type(held) == "table" and net:evaluate(table.unpack(held)) or net:evaluate(held or data))
   local ending = ""
   if held and not is_own_run and build.optimizer ~= "rprop" then
     options.validation, options.patience, options.schedule = nil, nil, "cosine"
@@ -119,12 +124,23 @@ return function(data, given)
       options.epochs = math.ceil(history.best_epoch / 4)
     end
     train(net, data, options)
-    ending = ("\nthen trained %s on all %s"):format((#data <= MOST_TO_REFIT and "anew for " or "") .. format.counted(options.epochs, #data <= MOST_TO_REFIT and "epoch" or "more epoch"), format.counted(#data, "row"))
+    ending = ("\nthen trained %s on all %s"):format(
+      (#data <= MOST_TO_REFIT and "anew for " or "")
+        .. format.counted(options.epochs, #data <= MOST_TO_REFIT and "epoch" or "more epoch"),
+      format.counted(#data, "row")
+    )
   end
   current.plottable = history
   if scores then
     local report = score_text.training_report(history, scores, held ~= nil or given.patience ~= nil)
-    screen.notice(("%s\n%s%s; %s in all"):format(data_text.notes(data, false)[1], report, ending, format.duration(core.clock() - started)))
+    screen.notice(
+      ("%s\n%s%s; %s in all"):format(
+        data_text.notes(data, false)[1],
+        report,
+        ending,
+        format.duration(core.clock() - started)
+      )
+    )
   end
   return net, history
 end

@@ -24,7 +24,9 @@ end
 local function by_place(record, features)
   if record[1] ~= nil then
     return #record == #features and record
-      or core.fail(("a row has %d cells, but the net takes %d; net.encoding lists them"):format(#record, #features))
+      or core.fail(
+        ("a row has %d cells, but the net takes %d; net.encoding lists them"):format(#record, #features)
+      )
   end
   local by_name, cells = {}, {}
   for key, value in pairs(record) do

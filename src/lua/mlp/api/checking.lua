@@ -103,7 +103,10 @@ define {
       return finished
     end
     local coming = mark(core.preview(dbg), answers, options.digits)
-    local fits_better = not finished or coming.ok or coming.mistake and not finished.mistake
+    if finished and finished.mistake and coming.ok then -- twice one update looks like two
+      finished.remark = ("If you meant iteration %d, your numbers are right."):format(dbg.net.iteration + 1)
+    end
+    local fits_better = not finished or not finished.mistake and (coming.ok or coming.mistake)
     return fits_better and coming or finished
   end,
 }

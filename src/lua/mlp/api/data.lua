@@ -7,11 +7,14 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("data", [[
+registry.topic(
+  "data",
+  [[
 #data is the number of rows, and printing it shows what was understood. A net that is first trained
 on a data set learns an encoding from its training rows and keeps it: fill values, scaling,
 categories, labels and column names. From then on it takes raw rows, matches columns by name, and
-answers in the original units and labels.]])
+answers in the original units and labels.]]
+)
 
 local metatable = registry.class { prefix = "data", noun = "a data set" }
 metatable.__tostring = data_text.summary
@@ -26,14 +29,23 @@ columns.wanted = "a column's name or number, or a list of them"
 
 function columns.tidy(value) return type(value) == "table" and value or { value } end
 
-local separator = types.new('one character, such as ";" or "\\t"', function(value)
-  return type(value) == "string" and value:find '^[^\0\r\n"\128-\255]$'
-end)
+local separator = types.new(
+  'one character, such as ";" or "\\t"',
+  function(value)
+    return type(value) == "string" and value:find '^[^\0\r\n"\128-\255]$'
+  end
+)
 
 local IGNORE = { "ignore", columns, "Columns to leave out." }
 local CATEGORICAL = { "categorical", columns, "Columns whose numbers are categories." }
-local TASK = { "task", types.choice(core.tasks), "Classes are text, IDX labels, two values, or up to 20 whole numbers with five rows each on average.", default = "auto" }
-local QUIET = { "quiet", types.boolean, "No progress, and no notice of what was understood.", default = false }
+local TASK = {
+  "task",
+  types.choice(core.tasks),
+  "Classes are text, IDX labels, two values, or up to 20 whole numbers with five rows each on average.",
+  default = "auto",
+}
+local QUIET =
+  { "quiet", types.boolean, "No progress, and no notice of what was understood.", default = false }
 
 ---@param data mlp.Data
 ---@param options table
@@ -124,26 +136,42 @@ end
 
 define_field("inputs", "The input width that a net needs for it.", function(about) return about.inputs end)
 
-define_field("outputs", "The output width: one per class or target. Two classes may also share one sigmoid unit.", function(about)
-  return math.max(about.classes, #about.targets)
-end)
-
-define_field("task", '"classification", "regression", or nil without a target.', function(about)
-  return about.classes > 0 and "classification" or #about.targets > 0 and "regression" or nil
-end)
-
-define_field("labels", "The classes in order, or nil.", function(about, data)
-  return about.classes > 0 and core.describe_column(data, about.targets[1], true).values or nil
-end)
-
-define_field("columns", "A list with the {name, type, missing} of each column of the file.", function(about, data)
-  local list = {}
-  for j = 1, about.columns do
-    local found = core.describe_column(data, j)
-    list[j] = { name = found.name, type = found.type, missing = found.missing }
+define_field(
+  "outputs",
+  "The output width: one per class or target. Two classes may also share one sigmoid unit.",
+  function(about)
+    return math.max(about.classes, #about.targets)
   end
-  return list
-end)
+)
+
+define_field(
+  "task",
+  '"classification", "regression", or nil without a target.',
+  function(about)
+    return about.classes > 0 and "classification" or #about.targets > 0 and "regression" or nil
+  end
+)
+
+define_field(
+  "labels",
+  "The classes in order, or nil.",
+  function(about, data)
+    return about.classes > 0 and core.describe_column(data, about.targets[1], true).values or nil
+  end
+)
+
+define_field(
+  "columns",
+  "A list with the {name, type, missing} of each column of the file.",
+  function(about, data)
+    local list = {}
+    for j = 1, about.columns do
+      local found = core.describe_column(data, j)
+      list[j] = { name = found.name, type = found.type, missing = found.missing }
+    end
+    return list
+  end
+)
 
 define {
   name = "data:column",
@@ -163,7 +191,9 @@ define {
     end
     local range = ("its columns are 1 (%s) to %d (%s)"):format(names[1], #names, names[#names])
     return found and core.column(data, found)
-      or core.fail(("the data has no column %s; %s"):format(types.quote(wanted), suggest.remedy(wanted, names, range)))
+      or core.fail(
+        ("the data has no column %s; %s"):format(types.quote(wanted), suggest.remedy(wanted, names, range))
+      )
   end,
 }
 

@@ -8,9 +8,12 @@ local types = require "mlp.types"
 
 local define = registry.define
 
-registry.topic("files", [[
+registry.topic(
+  "files",
+  [[
 A file is written beside its place and then renamed, so an old one survives any failure. Loading
-never runs code.]])
+never runs code.]]
+)
 
 local PATH = { "path", types.path }
 
@@ -27,7 +30,8 @@ define {
 local function load_options()
   local list = {}
   for _, option in ipairs(registry.classes.mlp.members.net.options) do
-    list[#list + 1] = option[1] ~= "bias" and option[1] ~= "init" and { option[1], option[2], option[3] } or nil
+    list[#list + 1] = option[1] ~= "bias" and option[1] ~= "init" and { option[1], option[2], option[3] }
+      or nil
   end
   return list
 end
@@ -38,8 +42,12 @@ end
 ---@return mlp.Net
 local function with_activations(weights, path, options)
   if not options.output or #weights > 1 and not options.hidden then
-    core.fail(('%s is a PyTorch state dict, which does not say what its activations are; give them, as in {%soutput = "linear"}'):format(
-      path, #weights > 1 and 'hidden = "relu", ' or ""))
+    core.fail(
+      (
+        "%s is a PyTorch state dict, which does not say what its activations are; "
+        .. 'give them, as in {%soutput = "linear"}'
+      ):format(path, #weights > 1 and 'hidden = "relu", ' or "")
+    )
   end
   local own = weights.options
   table.move(own, 1, #own, 1, options)
@@ -66,7 +74,12 @@ define {
     if is_state_dict then
       return with_activations(net, path, options)
     elseif next(options) then
-      core.fail(("%s has no effect, because mlp saved %s with all its settings"):format(suggest.keys(options)[1], path))
+      core.fail(
+        ("%s has no effect, because mlp saved %s with all its settings"):format(
+          suggest.keys(options)[1],
+          path
+        )
+      )
     end
     return net
   end,
@@ -80,8 +93,18 @@ local function report_coarse_columns(encoding)
   for _, fields in ipairs { encoding.features, encoding.targets } do
     for _, field in ipairs(fields) do
       if field.offset and math.abs(field.offset) * FLOAT32_STEP * field.factor > COARSEST_STEP then
-        local warning = "float32 cannot resolve column '%s', which varies by about %s around %s, so the export will differ from predict; subtract a constant from it and train again"
-        screen.notice(format.wrap(format.printable(warning:format(field.name, format.number(1 / field.factor, 3), format.number(field.offset, 3))), screen.width(), "", "  "))
+        local warning = "float32 cannot resolve column '%s', which varies by about %s around %s, so the export will "
+          .. "differ from predict; subtract a constant from it and train again"
+        screen.notice(
+          format.wrap(
+            format.printable(
+              warning:format(field.name, format.number(1 / field.factor, 3), format.number(field.offset, 3))
+            ),
+            screen.width(),
+            "",
+            "  "
+          )
+        )
       end
     end
   end
@@ -104,7 +127,8 @@ define {
 define {
   name = "net:save_predictions",
   params = { { "x | data", types.either(types.matrix, types.data) }, PATH },
-  summary = "Writes a CSV with a line for each row: its ignored columns, the prediction, and for classes each probability.",
+  summary = "Writes a CSV with a line for each row: its ignored columns, the "
+    .. "prediction, and for classes each probability.",
   example = 'net:save_predictions(x, "answers.csv")',
   ---@param net mlp.Net
   ---@param x mlp.Matrix|mlp.Data
@@ -131,7 +155,10 @@ define {
     local lines = { #history.val_loss > 0 and "epoch,loss,val_loss" or "epoch,loss" }
     for epoch, loss in ipairs(history.loss) do
       local val_loss = history.val_loss[epoch]
-      lines[epoch + 1] = epoch .. "," .. format.number(loss, 17) .. (val_loss and "," .. format.number(val_loss, 17) or "")
+      lines[epoch + 1] = epoch
+        .. ","
+        .. format.number(loss, 17)
+        .. (val_loss and "," .. format.number(val_loss, 17) or "")
     end
     core.write_file(path, table.concat(lines, "\n") .. "\n")
   end,

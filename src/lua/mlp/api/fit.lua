@@ -1,7 +1,13 @@
 local registry = require "mlp.registry"
 local types = require "mlp.types"
 
-local options = { { "layers", types.list_of(types.count, "a list of sizes, such as {64, 64}"), "The hidden sizes; chosen from the data if not given." } }
+local options = {
+  {
+    "layers",
+    types.list_of(types.count, "a list of sizes, such as {64, 64}"),
+    "The hidden sizes; chosen from the data if not given.",
+  },
+}
 for _, entry in ipairs { registry.classes.mlp.members.net, registry.classes.net.members.train } do
   for _, option in ipairs(entry.options) do
     options[#options + 1] = { option[1], option[2], "As for " .. entry.name .. "." }

@@ -50,7 +50,9 @@ define {
   ---@param net mlp.Net
   ---@param x mlp.Matrix|mlp.Data
   ---@param y? mlp.Matrix
-  run = function(net, x, y) return setmetatable(core.evaluate(net, rows.checked(net, x), rows.targets(net, y)), Scores) end,
+  run = function(net, x, y)
+    return setmetatable(core.evaluate(net, rows.checked(net, x), rows.targets(net, y)), Scores)
+  end,
 }
 
 for _, field in ipairs {

@@ -41,11 +41,22 @@ local function weights_in_order(weights, labels)
   end
   local is_list = count == #weights and count > 1
   if count == 0 or is_list and count ~= #labels and labels[1] ~= 1 then
-    core.fail(("class_weight lists %d weights, but there are %d classes; list them all, or give them by label and name the first too"):format(count, #labels))
+    core.fail(
+      (
+        "class_weight lists %d weights, but there are %d classes; list them all, or "
+        .. "give them by label and name the first too"
+      ):format(count, #labels)
+    )
   end
   for key, weight in pairs(weights) do
-    local place = is_list and count == #labels and key or places[key]
-      or core.fail(("class_weight names the label %s, but the labels are %s"):format(types.quote(key), table.concat(labels, ", ", 1, math.min(#labels, 20))))
+    local place = is_list and count == #labels and key
+      or places[key]
+      or core.fail(
+        ("class_weight names the label %s, but the labels are %s"):format(
+          types.quote(key),
+          table.concat(labels, ", ", 1, math.min(#labels, 20))
+        )
+      )
     list[place] = types.check(types.not_negative, ("class_weight[%s]"):format(key), weight)
   end
   return list
@@ -113,9 +124,11 @@ local function run(net, x, y, options, is_part)
   options.cosine = schedule == "cosine"
   options.on_epoch_start = type(schedule) == "function" and rate_setter(net, schedule) or nil
   options.balanced = weights == "balanced"
-  options.class_weights = type(weights) == "table" and weights_in_order(weights, core.class_labels(net, x)) or nil
+  options.class_weights = type(weights) == "table" and weights_in_order(weights, core.class_labels(net, x))
+    or nil
   options.on_step, options.on_epoch = with_info_only(options.on_step), with_info_only(options.on_epoch)
-  options.on_epoch = options.checkpoint and with_checkpoint(net, options.checkpoint, options.on_epoch) or options.on_epoch
+  options.on_epoch = options.checkpoint and with_checkpoint(net, options.checkpoint, options.on_epoch)
+    or options.on_epoch
   options.on_tick = not options.quiet and progress_drawer(options.epochs) or nil
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
@@ -168,7 +181,11 @@ define {
     },
     { "on_epoch", types.callback, "Gets {epoch, iteration, loss, val_loss} after each epoch; false stops." },
     { "on_step", types.callback, "The same after each update, with that batch's loss." },
-    { "checkpoint", types.path, "Saves the net there after each epoch, as far as that costs little, and at the end." },
+    {
+      "checkpoint",
+      types.path,
+      "Saves the net there after each epoch, as far as that costs little, and at the end.",
+    },
     { "quiet", types.boolean, "No progress bar and no closing report.", default = false },
   },
   summary = "Trains in mini-batches, and returns a history.",

@@ -51,35 +51,38 @@ end
 ---How far off the cell is, where up to 1 is rounding or cutting off the remaining digits.
 ---@param cell mlp.Cell
 ---@param right number
----@param noise number
+---@param unit number
+---@param slack number
 ---@return number
-local function miss(cell, right, noise)
-  local unit, off = answers.unit(cell, right), math.abs(cell.value - right)
+local function miss(cell, right, unit, slack)
   local may_be_cut = math.abs(cell.value) < math.abs(right) and cell.value * right >= 0
-  local ratio = off / ((may_be_cut and 0.999 or 0.501) * unit + noise)
+  local ratio = math.abs(cell.value - right) / ((may_be_cut and 0.999 or 0.501) * unit + slack)
   return ratio == ratio and ratio or math.huge
 end
 
 ---The worst miss of its cells, each held against the nearest of the candidates.
 ---@param answer mlp.Answer
 ---@param candidates (mlp.Matrix|number)[]
+---@param drift? mlp.Matrix a further tolerance for each element
+---@param as_written? boolean hold each cell only to its own decimals, however few
 ---@return number worst above 1 for a wrong answer
 ---@return mlp.Cell[] wrong
-function answers.compare(answer, candidates)
+function answers.compare(answer, candidates, drift, as_written)
   local matrices, worst, wrong = {}, 0, {}
   for _, candidate in ipairs(candidates) do
     local m = core.matrix(candidate)
-    matrices[#matrices + 1] = (
-      not answer.matrix or m.rows == answer.matrix.rows and m.cols == answer.matrix.cols
-    )
-        and m
-      or nil
+    local fits = not answer.matrix or m.rows == answer.matrix.rows and m.cols == answer.matrix.cols
+    matrices[#matrices + 1] = fits and m or nil
   end
   for _, cell in ipairs(answer.cells) do
     local least = math.huge
     for _, m in ipairs(matrices) do
-      if cell.row <= m.rows and cell.col <= m.cols then
-        least = math.min(least, miss(cell, m[cell.row][cell.col], answer.noise))
+      if least > 0.5 and cell.row <= m.rows and cell.col <= m.cols then
+        local right = m[cell.row][cell.col]
+        local unit =
+          math.max(answers.unit(cell, right), as_written and cell.decimals > 0 and 10.0 ^ -cell.decimals or 0)
+        least =
+          math.min(least, miss(cell, right, unit, answer.noise + (drift and drift[cell.row][cell.col] or 0)))
       end
     end
     worst, wrong[#wrong + 1] = math.max(worst, least), least > 1 and cell or nil

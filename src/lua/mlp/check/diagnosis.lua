@@ -11,22 +11,35 @@ local DEEPEST_BY_LAYER = 40 -- a deeper net is only tried with the mistake in al
 ---@field layer? integer
 ---@field factor? number
 
----The user's work on one problem.
----@class mlp.Sheet
----@field problem mlp.Problem
----@field answers mlp.Answer[]
----@field wrong mlp.Answer[]
----@field round? fun(name: string, value: mlp.Matrix): mlp.Matrix as the user may have rounded along the way
-
 ---@param list mlp.Answer[]
 ---@param candidates_for fun(name: string): table
+---@param drift_of? fun(name: string): mlp.Matrix?
 ---@return number
-local function worst_miss(list, candidates_for)
+local function worst_miss(list, candidates_for, drift_of)
   local worst = 0
   for _, answer in ipairs(list) do
-    worst = worst > 1 and worst or math.max(worst, (answers.compare(answer, candidates_for(answer.name))))
+    local name = answer.name
+    worst = worst > 1 and worst
+      or math.max(worst, (answers.compare(answer, candidates_for(name), drift_of and drift_of(name))))
   end
   return worst
+end
+
+---How well a replay fits, with the drift of rounding allowed for if it comes anywhere near.
+---@param sheet mlp.Sheet
+---@param variant mlp.Variant
+---@param results table
+---@return number
+local function fit_of(sheet, variant, results)
+  ---@param name string
+  local function candidates(name) return { results[name] } end
+  ---@param name string
+  local function roughly(name)
+    return results[name] and 0 * core.matrix(results[name]) + core.matrix(results[name]):abs():max() / 4
+  end
+  local is_near = worst_miss(sheet.answers, candidates, roughly) <= 1
+  return is_near and worst_miss(sheet.answers, candidates, sheet.rounding:drift(sheet.problem, variant))
+    or math.huge
 end
 
 ---The first layer, in the order of computation, in which the replay leaves the truth.
@@ -59,9 +72,8 @@ local function by_replay(sheet, mistake)
   for _, hooks in ipairs(mistake.variants) do
     for _, scope in ipairs(scopes) do
       local variant = setmetatable({ at = scope }, { __index = hooks })
-      local exact, rounded =
-        problem:replay(variant), sheet.round and problem:replay(variant, sheet.round) or {}
-      local miss = worst_miss(sheet.answers, function(name) return { exact[name], rounded[name] } end)
+      local exact = problem:replay(variant)
+      local miss = fit_of(sheet, variant, exact)
       if miss <= 1 and not (best and best.miss <= miss) then
         best = { mistake = mistake, miss = miss, layer = first_layer_affected(problem, exact) }
       end
@@ -94,18 +106,20 @@ end
 
 ---The factor that the wrong answers allow, if they are too many and too precise to agree by chance.
 ---@param sheet mlp.Sheet
+---@param drift_of fun(name: string): mlp.Matrix?
 ---@return number?
-local function fitted_factor(sheet)
+local function fitted_factor(sheet, drift_of)
   local low, high, evidence, in_first = -math.huge, math.huge, 0, nil
   for _, answer in ipairs(sheet.wrong) do
     local start, change = parts_of(sheet.problem, answer.name)
+    local drift = drift_of(answer.name)
     for _, cell in ipairs(answer.cells) do
       local fits = cell.row <= change.rows and cell.col <= change.cols and change[cell.row][cell.col] ~= 0
       if fits then
         local size = change[cell.row][cell.col]
-        local factor, slack =
-          (cell.value - start[cell.row][cell.col]) / size,
-          (answers.unit(cell, cell.value) / 2 + answer.noise) / math.abs(size)
+        local factor = (cell.value - start[cell.row][cell.col]) / size
+        local moved = drift and math.abs(factor) * drift[cell.row][cell.col] or 0
+        local slack = (answers.unit(cell, cell.value) / 2 + answer.noise + moved) / math.abs(size)
         low, high = math.max(low, factor - slack), math.min(high, factor + slack)
       end
     end
@@ -114,7 +128,7 @@ local function fitted_factor(sheet)
   end
   local factor = (low + high) / 2
   local is_sure = in_first >= 2 and (evidence >= 3 or high - low < 1e-3 * math.abs(factor))
-  return is_sure and low <= high and low * high > 0 and factor or nil
+  return is_sure and low <= high and low * high > 0 and math.abs(factor - 1) > 0.1 and factor or nil
 end
 
 ---@param sheet mlp.Sheet
@@ -122,7 +136,10 @@ end
 ---@return mlp.Diagnosis?
 local function by_scaling(sheet, mistake)
   local problem, y = sheet.problem, sheet.problem.ready.y
-  local factors, gradients = {}, problem:replay {}
+  if sheet.wrong[1].name:find "^[za]" then
+    return nil -- no lost factor reaches into the forward pass
+  end
+  local factors, gradients, drift_of = {}, problem:replay {}, sheet.rounding:drift(problem, {})
   for _, count in ipairs { 1, y.rows, y.cols, y.rows * y.cols } do
     table.move(
       { count, 1 / count, 2 * count, 0.5 / count, count / 2, 2 / count },
@@ -132,14 +149,14 @@ local function by_scaling(sheet, mistake)
       factors
     )
   end
-  factors[#factors + 1] = fitted_factor(sheet)
+  factors[#factors + 1] = fitted_factor(sheet, drift_of)
   for _, factor in ipairs(factors) do
     local miss = worst_miss(sheet.wrong, function(name)
       local start, change = parts_of(problem, name)
       local updated = name:find "^[Wb]" and problem:updated(gradients, factor)
       return { start + factor * change, updated and updated[name] or nil }
-    end)
-    if miss <= 1 then
+    end, function(name) return drift_of(name) and math.max(math.abs(factor), 1) * drift_of(name) end)
+    if miss <= 1 and factor ~= 1 then
       return { mistake = mistake, miss = miss, factor = factor }
     end
   end
@@ -152,9 +169,14 @@ local FINDERS = { transposed = by_transposing, scale = by_scaling }
 ---@param sheet mlp.Sheet
 ---@return mlp.Diagnosis?
 return function(sheet)
-  local best
+  -- One number of two digits is matched by some replay too often.
+  local cell, best = sheet.answers[1].cells[1], nil
+  local is_slight = #sheet.answers == 1
+    and #sheet.answers[1].cells == 1
+    and math.abs(cell.value) * 10.0 ^ cell.decimals < 100
   for _, mistake in ipairs(mistakes) do
-    local found = not (best and mistake.name == "scale")
+    local found = not (is_slight and mistake.by_layer)
+      and not (best and mistake.name == "scale")
       and (FINDERS[mistake.name] or by_replay)(sheet, mistake)
     if found and not (best and best.miss <= found.miss) then
       best = found

@@ -35,10 +35,11 @@ end
 local function flat(net, vitals, l)
   local layer, units, activation = vitals[l], net.sizes[l + 1], net.activations[l]
   local saturates = activation == "sigmoid" or activation == "tanh"
-  local is_most = layer.flat_units > units / 2 and (saturates or vitals.rows >= FEW_ROWS)
-    or layer.flat_units == units
+  local is_most = saturates and layer.flat_units > units / 2
+    or layer.flat_units >= (vitals.rows >= FEW_ROWS and 0.75 or 1) * units
   -- A confident output is flat too. That only hurts if it is wrong and the loss's gradient goes through the slope.
-  local is_harmless = l == #net and (net.options.loss == "cross_entropy" or vitals.squared_error < 0.2)
+  local is_harmless = l == #net
+    and (net.options.loss == "cross_entropy" or vitals.squared_error < 0.9 * vitals.target_variance)
   if is_harmless or not (is_most or layer.stuck_units > 0) then
     return nil
   end
@@ -56,7 +57,7 @@ local function flat(net, vitals, l)
   end
   local message = "%s are off on every row (the z of unit %d is never above %s), so they "
     .. "get no gradient and cannot recover. "
-    .. 'Start again with a lower lr and biases of 0, or use hidden = "leaky_relu".'
+    .. "Start again with inputs centred on 0, biases of 0 and a lower lr, or use leaky_relu."
   return { kind = "dead", layer = l, message = message:format(count, layer.flat_unit, number(-layer.flat_z)) }
 end
 

@@ -90,7 +90,11 @@ function Problem:delta(run, l, da)
   if core.has(self.ready, "mask" .. l) then
     da, a = da * self.ready["mask" .. l], core.activate(z, activation)
   end
-  return wrong.delta and wrong.delta(activation, z, da) or core.differentiate(z, a, da, activation)
+  local delta = wrong.delta and wrong.delta(activation, z, da)
+  if delta or activation == "softmax" then
+    return delta or core.differentiate(z, a, da, activation)
+  end
+  return da * keep(run, "slope" .. l, core.differentiate(z, a, 0 * z + 1, activation))
 end
 
 ---@param run mlp.Replay

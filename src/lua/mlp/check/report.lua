@@ -7,8 +7,13 @@ local layout = require "mlp.explain.layout"
 local screen = require "mlp.text.screen"
 local steps = require "mlp.explain.steps"
 
-local VERDICTS =
-  { right = "right", wrong = "wrong", carried = "wrong, but it follows from your earlier values" }
+local VERDICTS = {
+  right = "right",
+  close = "close, but it needs more right digits",
+  old = "this is its value before the update, not after",
+  carried = "wrong, but it follows from your earlier values",
+  wrong = "wrong",
+}
 
 ---@param answer mlp.Answer
 ---@param right mlp.Matrix
@@ -80,6 +85,7 @@ end
 ---@return string[]
 local function advice(sheet, diagnosis)
   local first, wanted = sheet.wrong[1].name, {}
+  local own, right = sheet.wrong[1].matrix, core.matrix(sheet.problem.done[first])
   local story
   if diagnosis then
     local l = diagnosis.layer or 0
@@ -92,9 +98,13 @@ local function advice(sheet, diagnosis)
     for i, name in ipairs(diagnosis.mistake.formulas) do
       wanted[i] = name:gsub("%$(%a+)", parts)
     end
+  elseif not table.concat(sheet.verdicts):find "wrong" then
+    story = "Write at least two significant digits, and carry more through the steps than you hand in."
+  elseif own and own.rows * own.cols ~= right.rows * right.cols then
+    story = "Start with the shape: a row for each sample, and W and dW are inputs × outputs."
   else
-    story = "No known mistake gives your numbers, so look for a slip in the arithmetic. At "
-      .. "the prompt, why shows it for any element."
+    story =
+      "No known mistake gives your numbers, so look for a slip in the arithmetic. At the prompt, why shows it for any element."
   end
   wanted[#wanted + 1] = first
   return block.append(
@@ -104,10 +114,10 @@ local function advice(sheet, diagnosis)
 end
 
 ---@param sheet mlp.Sheet
----@param verdicts string[] one for each answer
 ---@param diagnosis? mlp.Diagnosis
 ---@return string
-return function(sheet, verdicts, diagnosis)
+return function(sheet, diagnosis)
+  local verdicts = sheet.verdicts
   local first, texts = sheet.wrong[1], {}
   local headline = first and "the first wrong value is " .. first.text
     or #verdicts == 1 and "right"

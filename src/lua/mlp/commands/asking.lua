@@ -61,6 +61,11 @@ define {
   run = function(call)
     local dbg = Call.debugger()
     local fields = call:required_word():gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
+    fields = fields
+      :gsub("−", "-")
+      :gsub("=%s*%[([-+%d.eE,;%s]+)%]", function(cells) -- as matrices are printed
+        return "= {{" .. cells:gsub("%s*([^,;%s]+)[,%s]*", "%1, "):gsub(";", "}, {") .. "}}"
+      end)
     local answers =
       call:expression(fields:find "=" and not fields:find "^%b{}$" and "{" .. fields .. "\n}" or fields)()
     if types.kind(answers) ~= "table" then

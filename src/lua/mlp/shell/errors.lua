@@ -159,7 +159,7 @@ function errors.capture(problem)
 end
 
 local SYNTAX_HINTS = {
-  ["']' expected near ','"] = '; in Lua an element is m[1][2], or net:get("W1[1,2]")',
+  ["']' expected near ','"] = '; in Lua an element is m[1][2], and net:set("W1[1,2]", 0.5) sets a weight',
 }
 
 ---@param problem string from the compiler

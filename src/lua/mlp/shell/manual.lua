@@ -114,7 +114,7 @@ local function index()
     end
     for _, option in ipairs(entry.options or {}) do
       for _, word in ipairs { option[1], table.unpack(option[2].choices or {}) } do
-        if not registry.commands[word] then
+        if word:find "^%a" and not registry.commands[word] then
           add(
             word,
             function()

@@ -31,7 +31,11 @@ function text.task(data)
   if about.classes == 0 then
     return #names > 0 and "regression of " .. listed(names) or nil
   end
-  return ("classification of %s into %s: %s"):format(names[1], format.counted(about.classes, "class", "classes"), listed(data.labels))
+  return ("classification of %s into %s: %s"):format(
+    names[1],
+    format.counted(about.classes, "class", "classes"),
+    listed(data.labels)
+  )
 end
 
 ---@param column table as core.describe_column gives it in full
@@ -42,7 +46,8 @@ local function contents(column)
   elseif column.type == "category" then
     return ("%d: %s"):format(#column.values, listed(column.values))
   end
-  return column.min > column.max and "no values" or ("%s to %s"):format(format.number(column.min), format.number(column.max))
+  return column.min > column.max and "no values"
+    or ("%s to %s"):format(format.number(column.min), format.number(column.max))
 end
 
 ---@param data mlp.Data
@@ -52,20 +57,27 @@ local function column_lines(data, about)
   local names, kinds, gaps, details = {}, {}, {}, {}
   local first = about.image_width > 0 and about.inputs + 1 or 1
   for j = first, about.columns do
-    local is_left_out = about.columns - first >= MOST_COLUMNS and j > COLUMNS_AT_EACH_END and j <= about.columns - COLUMNS_AT_EACH_END
+    local is_left_out = about.columns - first >= MOST_COLUMNS
+      and j > COLUMNS_AT_EACH_END
+      and j <= about.columns - COLUMNS_AT_EACH_END
     if not is_left_out then
       local column = core.describe_column(data, j, true)
       names[#names + 1] = clipped(column.name, LONGEST_NAME)
       kinds[#names] = column.role == "target" and "target" or column.type
-      gaps[#names], details[#names] = column.missing > 0 and format.counted(column.missing, "gap") .. "  " or "", contents(column)
+      gaps[#names], details[#names] =
+        column.missing > 0 and format.counted(column.missing, "gap") .. "  " or "", contents(column)
     elseif j == COLUMNS_AT_EACH_END + 1 then
       names[#names + 1] = "…"
-      kinds[#names], gaps[#names], details[#names] = "", "", format.counted(about.columns - 2 * COLUMNS_AT_EACH_END, "more column")
+      kinds[#names], gaps[#names], details[#names] =
+        "", "", format.counted(about.columns - 2 * COLUMNS_AT_EACH_END, "more column")
     end
   end
   local lines = {}
   for i, name in ipairs(names) do
-    local start = "  " .. format.pad(name, block.width(names) + 2) .. format.pad(kinds[i], 10) .. format.pad_left(gaps[i], block.width(gaps))
+    local start = "  "
+      .. format.pad(name, block.width(names) + 2)
+      .. format.pad(kinds[i], 10)
+      .. format.pad_left(gaps[i], block.width(gaps))
     lines[i] = start .. clipped(details[i], math.max(screen.width() - format.width(start), 10))
   end
   return lines
@@ -79,7 +91,9 @@ function text.notes(data, with_reasons)
   local task, lines = text.task(data), {}
   lines[1] = task and clipped(task, screen.width())
   for note in core.describe_data(data).notes:gmatch "[^\n]+" do
-    lines[#lines + 1] = (with_reasons or not note:find "^left out") and format.wrap(format.printable(note), screen.width(), "", "  ") or nil
+    lines[#lines + 1] = (with_reasons or not note:find "^left out")
+        and format.wrap(format.printable(note), screen.width(), "", "  ")
+      or nil
   end
   return lines
 end
@@ -88,9 +102,12 @@ end
 ---@return string
 function text.summary(data)
   local about = core.describe_data(data)
-  local pieces = { "data  " .. format.counted(about.rows, "row"), format.counted(about.inputs, "input"), about.format }
+  local pieces =
+    { "data  " .. format.counted(about.rows, "row"), format.counted(about.inputs, "input"), about.format }
   local lines = { format.fill(pieces, "   ", screen.width(), "      ") }
-  lines[2] = about.image_width > 0 and ("  images of %d×%d pixels, 0 to 255"):format(about.image_height, about.image_width) or nil
+  lines[2] = about.image_width > 0
+      and ("  images of %d×%d pixels, 0 to 255"):format(about.image_height, about.image_width)
+    or nil
   block.append(lines, column_lines(data, about))
   lines[#lines + 1] = #about.targets == 0 and "no target, so it can only be predicted on" or nil
   return table.concat(block.append(lines, text.notes(data, false)), "\n")

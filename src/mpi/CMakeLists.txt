@@ -1,0 +1,1 @@
+# The optional part that spreads a sweep over MPI ranks.

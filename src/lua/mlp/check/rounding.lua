@@ -73,7 +73,7 @@ function Rounding:carries(from_answers)
   return carries
 end
 
----How far rounding at each step can move every quantity of a replay.
+---How far rounding at each step, its own included, can move every quantity of a replay.
 ---@param problem mlp.Problem
 ---@param variant mlp.Variant
 ---@return fun(name: string): mlp.Matrix?
@@ -94,7 +94,7 @@ function Rounding:drift(problem, variant)
       local moved = MARGIN * core.matrix((results[name] or exact[name]) - exact[name]):abs()
       largest = largest and largest + core.activate(moved - largest, "relu") or moved
     end
-    return largest
+    return largest and largest + core.matrix(exact[name]):map(half_unit)
   end
 end
 

@@ -67,6 +67,21 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends $missing </dev/null >&2
 }
 
+# install_from_conda NAME PACKAGE... puts conda-forge's packages in build/NAME, once.
+install_from_conda() {
+  prefix=${root:?}/build/$1
+  shift
+  [ "$(cat "$prefix/packages" 2>/dev/null)" != "$*" ] || return 0
+  has_command micromamba || {
+    echo "this needs micromamba, to install from conda-forge: $*" >&2
+    exit 1
+  }
+  echo "installing from conda-forge: $*" >&2
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "$@" </dev/null >&2
+  echo "$*" >"$prefix/packages"
+}
+
 cores() {
   getconf _NPROCESSORS_ONLN
 }

@@ -184,4 +184,17 @@ function support.repeated(labels, each)
   return list
 end
 
+-- Sixty birds of three kinds, with an identifier, a category and gaps.
+support.BIRDS = "id,mass,wing,island,kind\n"
+for i = 1, 60 do
+  support.BIRDS = support.BIRDS
+    .. ("%d,%.2f,%s,%s,%s\n"):format(
+      i,
+      3 + i % 3 + i % 7 / 20,
+      i % 11 == 0 and "NA" or 180 + i % 3 * 15 + i % 5,
+      i % 13 == 0 and "" or i % 2 == 0 and "north" or "south",
+      ({ "gull", "skua", "tern" })[i % 3 + 1]
+    )
+end
+
 return support

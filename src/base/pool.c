@@ -85,7 +85,9 @@ static void *work(void *unused) {
 
 /* A forked child has none of its parent's threads. */
 static void forget_workers(void) {
-    pool.workers = pool.sleepers = pool.ranks_taken = 0;
+    pool.workers = 0;
+    pool.sleepers = 0;
+    pool.ranks_taken = 0;
     pthread_mutex_init(&pool.sleep_lock, NULL);
     pthread_cond_init(&pool.wake, NULL);
 }

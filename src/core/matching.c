@@ -309,7 +309,7 @@ bool mlp_net_find_unseen(const mlp_net *net, const mlp_data *data, char *note, s
         return true;
     mlp_feed feed = {.net = net, .data = *data, .encoding = net->encoding};
     bool ok = mlp_match_features(&feed, error);
-    for (size_t i = 0; ok && i < feed.feature_count; i++)
+    for (size_t i = 0; ok && feed.features && i < feed.feature_count; i++)
         if (feed.features[i].slots)
             note_unseen(&feed, i, note, size);
     mlp_feed_close(&feed);

@@ -13,7 +13,7 @@ uint64_t mlp_decode_bits(const uint8_t *bytes, size_t size, bool is_big_endian) 
 }
 
 static double from_float16(uint64_t bits) {
-    int exponent = bits >> 10 & 31;
+    int exponent = (int)(bits >> 10 & 31);
     double fraction = (double)(bits & 1023);
     double size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
                                  : ldexp(exponent ? 1024 + fraction : 2 * fraction, exponent - 25);

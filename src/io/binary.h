@@ -6,7 +6,7 @@
 
 typedef struct {
     char kind; /* as in NumPy: 'u', 'i' or 'f'; and 'B' for bfloat16 */
-    size_t size;
+    uint8_t size;
     bool is_big_endian;
 } mlp_binary_type;
 

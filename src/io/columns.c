@@ -21,6 +21,7 @@ typedef struct {
     variety *varieties; /* by place, until they are sorted */
     size_t variety_count;
     size_t filled, numbers, dressed, dates; /* cells */
+    size_t text_kinds;                      /* spellings that are not numbers */
     bool has_fractions;
     const mlp_spelling *first_text;
 } survey;
@@ -65,6 +66,7 @@ static bool take_survey(survey *s, mlp_error *error) {
         s->filled += v->count;
         s->numbers += is_number ? v->count : 0;
         s->dressed += is_dressed ? v->count : 0;
+        s->text_kinds += !is_number;
         s->dates += is_date ? v->count : 0;
         s->has_fractions =
             s->has_fractions || (v->count > 0 && (is_number || is_dressed) && strpbrk(text, ".,"));
@@ -189,9 +191,10 @@ static bool settle(survey *s, bool is_categorical, bool is_kept, mlp_error *erro
     if (is_free && column->role == MLP_FEATURE && !is_kept &&
         (column->reason = reason_to_ignore(s)))
         column->role = MLP_IGNORED;
-    if (is_free && column->role != MLP_IGNORED && 2 * s->numbers > s->filled)
+    bool is_nearly_numeric = 2 * s->numbers > s->filled;
+    if (is_free && is_nearly_numeric && (column->role != MLP_IGNORED || s->text_kinds <= 3))
         mlp_draft_note(s->draft,
-                       "column '%.60s' is mostly numbers, but counts as categories because of "
+                       "column '%.60s' is mostly numbers, but counts as text because of "
                        "'%.60s' in line %zu",
                        column->name.text, s->first_text->text, s->first_text->first_line);
     column->is_text = true;

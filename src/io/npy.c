@@ -26,7 +26,7 @@ static bool parse_type(const char *text, mlp_binary_type *type) {
     if (strlen(text) < 5 || !strchr("'\"", text[0]) || !strchr("<>|=", text[1]) ||
         text[4] != text[0])
         return false;
-    *type = (mlp_binary_type){(char)(text[2] == 'b' ? 'u' : text[2]), (size_t)(text[3] - '0'),
+    *type = (mlp_binary_type){(char)(text[2] == 'b' ? 'u' : text[2]), (uint8_t)(text[3] - '0'),
                               text[1] == '>'};
     return strchr("uif", type->kind) && strchr(type->kind == 'f' ? "248" : "1248", text[3]);
 }

@@ -142,7 +142,7 @@ static bool peek_byte(mlp_tokens *t, char *byte, bool *has_ended, mlp_error *err
             return false;
     }
     *has_ended = t->size == 0;
-    *byte = *has_ended ? '\n' : t->bytes[t->at];
+    *byte = (char)(*has_ended ? '\n' : t->bytes[t->at]);
     return true;
 }
 

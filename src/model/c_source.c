@@ -201,7 +201,7 @@ static void add_layer_call(writer *w, size_t l) {
 static void add_function(writer *w, size_t widest) {
     const mlp_export *export = w->export;
     const mlp_net *net = export->net;
-    if (export->scales_outputs) {
+    if (export->encoding && export->scales_outputs) {
         g_string_append(w->source, "static const float scale_and_offset[] = {");
         for (size_t j = 0; j < export->outputs; j++) {
             append_float(w, 1 / export->encoding->fields[export->columns + j].factor, 0);
@@ -225,7 +225,7 @@ static void add_function(writer *w, size_t widest) {
 static void write_both(writer *w, const char *stem) {
     const mlp_export *export = w->export;
     const mlp_net *net = export->net;
-    size_t widest = export->inputs ? net->config.inputs : 1;
+    size_t widest = export->encoding ? net->config.inputs : 1;
     g_string_append_printf(w->source,
                            "/* Written by mlp " MLP_VERSION
                            ". */\n#include \"%s.h\"\n\n#include <math.h>\n#include <stddef.h>\n\n",

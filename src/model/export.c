@@ -37,7 +37,7 @@ static void describe_inputs(const mlp_encoding *encoding, mlp_export_input *inpu
         for (size_t slot = 0; field->is_category && slot < field->width; slot++)
             *input++ = (mlp_export_input){
                 column, .category = slot < field->categories.count ? (float)slot : -1,
-                .if_gap = field->knows_gaps && slot == field->categories.count};
+                .if_gap = field->knows_gaps && slot == field->categories.count ? 1.0F : 0.0F};
     }
 }
 

@@ -20,6 +20,7 @@ static void *keep(graph *g, void *block) {
 }
 
 /* A message on the heap, from the macro that initializes one. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): braces cannot stand in parentheses */
 #define NEW(g, type, initializer) ((type *)keep(g, g_memdup2(&(type)initializer, sizeof(type))))
 
 static void *list_of_one(graph *g, void *item) {

@@ -62,3 +62,13 @@ describe("the transcripts", function()
 
   it("exist", function() assert.is_true(count > 0) end)
 end)
+
+describe("the Lua code", function()
+  for _, name in ipairs { "data", "files" } do
+    it("in docs/" .. name .. ".md runs", function()
+      assert.equal(0, select(3, support.shell 'test -e birds.csv || mlp "$MLP_ROOT/examples/classify.lua"'))
+      local code = support.read(("%s/docs/%s.md"):format(support.root, name)):match "```lua\n(.-)```"
+      support.session(code)
+    end)
+  end
+end)

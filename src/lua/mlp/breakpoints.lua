@@ -82,8 +82,8 @@ local function parse(dbg, text)
   end
   local subject, test, limit = breakpoints.split_comparison(text)
   if not subject then
-    local usage =
-      "write it like loss < 0.01, W1[1,2] > 1, iteration == 500, dead or saturated, or in Lua, as in net.loss < 0.01 and net.iteration > 5"
+    local usage = "write it like loss < 0.01, W1[1,2] > 1, iteration == 500, dead or saturated, or in Lua, as "
+      .. "in net.loss < 0.01 and net.iteration > 5"
     core.fail(
       ("%s is not a condition; %s"):format(
         types.quote(text),

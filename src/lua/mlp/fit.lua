@@ -8,10 +8,10 @@ local registry = require "mlp.registry"
 local score_text = require "mlp.text.scores"
 local screen = require "mlp.text.screen"
 
-local T = load("return {" .. (os.getenv "TUNE" or "") .. "}")()
 local FEWEST_TO_HOLD_OUT = 30 -- with fewer rows, each one is needed for training
 local MOST_HELD_OUT = 20000
 local MOST_TO_REFIT = 100000 -- with more, the held-out rows add little
+local MOST_TO_RESTRAIN = 20000 -- with more, a net of this size hardly learns the noise
 
 local OWN_RUN =
   { "epochs", "validation", "patience", "target_loss", "schedule", "checkpoint", "on_epoch", "on_step" }
@@ -48,19 +48,18 @@ end
 ---@param given table
 ---@return table
 local function net_options(data, given)
-  local classifies, width = data.task == "classification", #data < 5000 and (T.w or 128) or 256
+  local classifies, width = data.task == "classification", #data < 5000 and 128 or 256
   local options = { data.inputs, table.unpack(given.layers or { width, width // 2 }) }
   local has_hidden, is_adamw = #options > 1, (given.optimizer or "adamw") == "adamw"
   local output = given.output or classifies and "softmax" or is_multi_label(data) and "sigmoid" or "linear"
   options[#options + 1] = output == "sigmoid" and classifies and data.outputs == 2 and 1
     or math.max(data.outputs, 1)
-  options.hidden, options.output = has_hidden and (T.h or "relu") or nil, output
+  options.hidden, options.output = has_hidden and "relu" or nil, output
   options.loss = output == "sigmoid" and (classifies or not given.output) and "cross_entropy" or nil
   options.optimizer, options.dtype, options.seed = "adamw", "float32", given.seed or current.fresh_seed()
-  options.lr, options.weight_decay = is_adamw and (T.lr or 0.002) or nil, is_adamw and (T.wd or 0.01) or nil
-  options.init = T.init
-  options.dropout = has_hidden and #data >= FEWEST_TO_HOLD_OUT and (classifies and (T.d or 0.1) or T.rd or 0)
-    or nil
+  options.lr, options.weight_decay = is_adamw and 0.002 or nil, is_adamw and 0.1 or nil
+  options.init = "xavier" -- He's larger weights start a small table off with noise to unlearn
+  options.dropout = has_hidden and classifies and #data >= FEWEST_TO_HOLD_OUT and 0.1 or nil
   return with_given(arguments.option_names(registry.classes.mlp.members.net), given, options)
 end
 
@@ -76,8 +75,8 @@ local function train_options(rows)
   return {
     batch = batch,
     epochs = math.max(math.min(100000 // batches, 2000), 20),
-    patience = math.max(math.min((T.p or 1500) // batches, 200), rows < 300000 and 5 or 2),
-    validation = math.min(T.v or 0.2, MOST_HELD_OUT / rows),
+    patience = math.max(math.min(1500 // batches, 200), rows < 300000 and 5 or 2),
+    validation = math.min(0.2, MOST_HELD_OUT / rows),
   }
 end
 
@@ -89,11 +88,55 @@ local function train(net, data, options)
   return require("mlp.api.train").without_report(net, data, options)
 end
 
----A trial that stopped at its best epoch has used a constant rate. Under a cosine, twice the epochs
----go about as far, and end without the noise of that rate.
----@param best_epoch integer
----@return integer
-local function refit_epochs(best_epoch) return math.ceil((T.m or 2) * best_epoch) + (T.a or 2) end
+---One net, how it was built and how its training went.
+---@class mlp.Attempt
+---@field build table
+---@field net mlp.Net
+---@field history mlp.History
+
+---@param build table
+---@param data mlp.Data
+---@param options table
+---@return mlp.Attempt
+local function attempt(build, data, options)
+  local net = registry.module.net(build)
+  return { build = build, net = net, history = train(net, data, options) }
+end
+
+---Dropout helps with noisy numbers and blurs exact ones. The held-out rows are few, so they must
+---clearly favour the free net for it to stay.
+---@param free mlp.Attempt
+---@param data mlp.Data
+---@param options table
+---@return mlp.Attempt
+local function or_restrained(free, data, options)
+  local build = {}
+  for name, value in pairs(free.build) do
+    build[name] = value
+  end
+  build.dropout, build.weight_decay = 0.15, 0.3
+  local other = attempt(build, data, options)
+  local free_loss = free.history.val_loss[free.history.best_epoch]
+  return free_loss < 0.85 * other.history.val_loss[other.history.best_epoch] and free or other
+end
+
+---The trial used a constant rate. Under a cosine, twice its epochs go about as far, and end without
+---the noise of that rate.
+---@param trial mlp.Attempt
+---@param data mlp.Data
+---@param options table
+---@return mlp.Net
+---@return string # what was done
+local function refit(trial, data, options)
+  local is_anew, best = #data <= MOST_TO_REFIT, trial.history.best_epoch
+  options.validation, options.patience, options.schedule = nil, nil, "cosine"
+  options.epochs = is_anew and 2 * best + 2 or math.ceil(best / 4)
+  local net = is_anew and registry.module.net(trial.build) or trial.net
+  train(net, data, options)
+  local length = is_anew and "anew for " .. format.counted(options.epochs, "epoch")
+    or format.counted(options.epochs, "more epoch")
+  return net, ("\nthen trained %s on all %s"):format(length, format.counted(#data, "row"))
+end
 
 ---@param data mlp.Data
 ---@param given table
@@ -109,26 +152,19 @@ return function(data, given)
     local can_split, rest, share = pcall(data.split, data, held, { seed = build.seed })
     kept, held = can_split and rest or data, can_split and share or given.validation
   end
-  local net = registry.module.net(build)
   options.validation = held
   options.schedule = (given.schedule or build.optimizer ~= "rprop") and options.schedule or nil
-  local history = train(net, kept, options)
+  local is_trial = held and not is_own_run and build.optimizer ~= "rprop"
+  local best = attempt(build, kept, options)
+  local is_tuned = next(with_given({ "optimizer", "dropout", "weight_decay" }, given, {})) ~= nil
+  if is_trial and not is_tuned and data.task == "regression" and #build > 2 and #data <= MOST_TO_RESTRAIN then
+    best = or_restrained(best, kept, options)
+  end
+  local net, history, ending = best.net, best.history, ""
   local scores = not given.quiet
     and (type(held) == "table" and net:evaluate(table.unpack(held)) or net:evaluate(held or data))
-  local ending = ""
-  if held and not is_own_run and build.optimizer ~= "rprop" then
-    options.validation, options.patience, options.schedule = nil, nil, "cosine"
-    if #data <= MOST_TO_REFIT then
-      net, options.epochs = registry.module.net(build), refit_epochs(history.best_epoch)
-    else
-      options.epochs = math.ceil(history.best_epoch / 4)
-    end
-    train(net, data, options)
-    ending = ("\nthen trained %s on all %s"):format(
-      (#data <= MOST_TO_REFIT and "anew for " or "")
-        .. format.counted(options.epochs, #data <= MOST_TO_REFIT and "epoch" or "more epoch"),
-      format.counted(#data, "row")
-    )
+  if is_trial then
+    net, ending = refit(best, data, options)
   end
   current.plottable = history
   if scores then

@@ -7,6 +7,8 @@ local types = require "mlp.types"
 
 local rows = {}
 
+local UNSEEN = "column '%s' has a category that the net has not seen ('%s', row %d); it counts as none"
+
 ---@param row any
 ---@return boolean
 local function has_words(row)
@@ -47,35 +49,38 @@ end
 ---@param feature table
 ---@param j integer
 ---@param cell any
----@return number
+---@return number? # nil for a category that the net has not seen
 local function as_number(net, feature, j, cell)
   if cell == false or cell ~= cell then
     return 0 / 0
   elseif not feature.categories then
     return types.check(types.number, ("'%s'"):format(feature.name), cell)
   end
-  return core.find_category(net, j, tostring(cell)) or -1
+  return core.find_category(net, j, tostring(cell))
 end
 
 ---Rows of plain numbers, and anything for a net without an encoding, stay as they are.
 ---@param net mlp.Net
 ---@param x any
 ---@return any
+---@return string? unseen a notice of the first category that the net has not seen
 function rows.inputs(net, x)
   local is_one_row = type(x) == "table" and type(x[1]) ~= "table"
   local encoding = type(x) == "table" and has_words(is_one_row and x or x[1]) and core.encoding(net)
   if not encoding then
     return x
   end
-  local numbers = {}
+  local numbers, unseen = {}, nil
   for i, record in ipairs(is_one_row and { x } or x) do
     local cells = by_place(record, encoding.features)
     numbers[i] = {}
     for j, feature in ipairs(encoding.features) do
-      numbers[i][j] = as_number(net, feature, j, cells[j])
+      local number = as_number(net, feature, j, cells[j])
+      numbers[i][j] = number or -1
+      unseen = unseen or not number and UNSEEN:format(feature.name, cells[j], i) or nil
     end
   end
-  return numbers
+  return numbers, unseen
 end
 
 ---Labels that are text become the outputs that they stand for.
@@ -104,8 +109,9 @@ end
 ---@param x any
 ---@return any
 function rows.checked(net, x)
-  x = rows.inputs(net, x)
-  local unseen = core.find_unseen(net, x)
+  local unseen
+  x, unseen = rows.inputs(net, x)
+  unseen = unseen or core.find_unseen(net, x)
   if unseen then
     screen.notice(format.printable(unseen))
   end

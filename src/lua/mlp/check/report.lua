@@ -103,8 +103,8 @@ local function advice(sheet, diagnosis)
   elseif own and own.rows * own.cols ~= right.rows * right.cols then
     story = "Start with the shape: a row for each sample, and W and dW are inputs × outputs."
   else
-    story =
-      "No known mistake gives your numbers, so look for a slip in the arithmetic. At the prompt, why shows it for any element."
+    story = "No known mistake gives your numbers, so look for a slip in the arithmetic. At the prompt, "
+      .. "why shows it for any element."
   end
   wanted[#wanted + 1] = first
   return block.append(

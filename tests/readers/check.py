@@ -1,0 +1,137 @@
+"""Holds mlp's files against the programs that read them.
+
+usage: python check.py MLP     (needs pytorch, safetensors, onnx, onnxruntime and pandas)
+"""
+
+import ctypes
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import safetensors.torch
+import torch
+from torch import nn
+
+MLP = pathlib.Path(sys.argv[1]).resolve()
+ACTIVATIONS = {
+    "sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "relu": nn.ReLU, "leaky_relu": nn.LeakyReLU, "elu": nn.ELU,
+    "gelu": nn.GELU, "silu": nn.SiLU, "softplus": nn.Softplus, "linear": nn.Identity,
+    "softmax": lambda: nn.Softmax(dim=1),
+}
+random = np.random.default_rng(0)
+torch.manual_seed(0)
+
+
+def mlp(code):
+    done = subprocess.run([MLP, "-e", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def agree(got, want, what):
+    np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-5 * np.abs(want).max(), equal_nan=False, err_msg=what)
+
+
+def write_table(rows=60):
+    table = pd.DataFrame({
+        "id": range(1, rows + 1),
+        "mass": random.normal(4000, 800, rows).round(1),
+        "kind": random.choice(["gull", 'sk"ua', "燕鸥"], rows),
+        "isle */": random.choice(["north", "süd", "=west"], rows),
+        "constant": 7,
+        "wing": random.normal(0.2, 0.01, rows).round(4),
+        "price": random.normal(50000, 900, rows).round(2),
+        "sex": random.choice(["f", "m"], rows),
+    })
+    for column in ("mass", "isle */"):
+        table.loc[random.choice(rows, 6), column] = np.nan
+    table.to_csv("table.csv", index=False)
+    return table
+
+
+def onnx_outputs(rows_from_metadata):
+    onnx.checker.check_model("m.onnx", full_check=True)
+    session = onnxruntime.InferenceSession("m.onnx")
+    x = rows_from_metadata(session.get_modelmeta().custom_metadata_map)
+    return x, session.run(None, {session.get_inputs()[0].name: x})[0]
+
+
+def c_outputs(x, outputs, name):
+    subprocess.run(f"cc -std=c99 -Wall -Wextra -Werror -pedantic -shared -fPIC m.c -lm -o {name}.so".split(), check=True)
+    predict, y = ctypes.CDLL(f"./{name}.so").m_predict, np.zeros((len(x), outputs), np.float32)
+    for row, out in zip(x, y):
+        predict(ctypes.c_void_p(row.ctypes.data), ctypes.c_void_p(out.ctypes.data))
+    return y
+
+
+def raw_rows(table, metadata):
+    """The rows as a user of the ONNX file builds them, from its metadata alone."""
+    categories = json.loads(metadata["categories"])
+    columns = [table[name].map({text: place for place, text in enumerate(categories[name])})
+               if name in categories else table[name] for name in json.loads(metadata["features"])]
+    return np.ascontiguousarray(np.stack(columns, axis=1), dtype=np.float32)
+
+
+def check_exports(table, hidden, output, target, outputs="data.outputs"):
+    name = f"{hidden}-{output}-{len(target)}"
+    mlp(f"""local data = mlp.read("table.csv", {{target = {target}}})
+            local net = mlp.net{{data.inputs, 6, 6, {outputs}, hidden = "{hidden}", output = "{output}", lr = 0.05, seed = 1}}
+            net:train(data, {{epochs = 20}})
+            net:predict(data):save("want.npy") net:export("m.onnx") net:export("m.c")
+            net:save_predictions(data, "want.csv")""")
+    want = np.load("want.npy")
+    x, got = onnx_outputs(lambda metadata: raw_rows(table, metadata))
+    agree(got, want, "ONNX " + name)
+    agree(c_outputs(x, want.shape[1], name), want, "C " + name)
+    agree(pd.read_csv("want.csv").iloc[:, -want.shape[1]:], want, "CSV " + name)
+
+
+def stack(hidden, output, bias=True):
+    return nn.Sequential(nn.Linear(5, 5, bias), ACTIVATIONS[hidden](), nn.Linear(5, 5, bias), ACTIVATIONS[output]())
+
+
+def check_to_pytorch(hidden, output, bias):
+    mlp(f"""local x = 6 * mlp.random(20, 5) - 3
+            local net = mlp.net{{5, 5, 5, hidden = "{hidden}", output = "{output}", bias = {str(bias).lower()}, optimizer = "adam"}}
+            net:train(x, net:predict(-x), {{epochs = 50}})
+            x:save("x.npy") net:predict(x):save("want.npy") net:save("m.safetensors") net:export("m.onnx") net:export("m.c")""")
+    model, x, want = stack(hidden, output, bias), np.load("x.npy").astype(np.float32), np.load("want.npy")
+    assert not model.load_state_dict(safetensors.torch.load_file("m.safetensors"), strict=False).missing_keys
+    agree(model(torch.from_numpy(x)).detach(), want, f"to PyTorch {hidden} {output}")
+    agree(onnx_outputs(lambda _: x)[1], want, f"ONNX of matrices {hidden} {output}")
+    agree(c_outputs(x, 5, f"plain-{hidden}-{output}"), want, f"C of matrices {hidden} {output}")
+
+
+def check_from_pytorch(model, hidden, output, dtype):
+    safetensors.torch.save_file(model.to(dtype).state_dict(), "dict.safetensors")
+    mlp(f"""local x = 6 * mlp.random(20, 5) - 3
+            x:save("x.npy")
+            mlp.load("dict.safetensors", {{hidden = "{hidden}", output = "{output}"}}):predict(x):save("got.npy")""")
+    want = model.double().eval()(torch.from_numpy(np.load("x.npy"))).detach().numpy()
+    agree(np.load("got.npy"), want, f"from PyTorch {hidden} {output} {dtype}")
+
+
+def main():
+    table, names = write_table(), list(ACTIVATIONS)
+    for i, hidden in enumerate(names[:-1]):
+        check_exports(table, hidden, "softmax", '"kind"')
+        check_exports(table, "tanh", hidden, '{"price", "wing"}')
+        check_to_pytorch(hidden, names[i + 1], bias=i % 3 > 0)
+        dtype = [torch.float64, torch.float32, torch.float16, torch.bfloat16][i % 4]
+        check_from_pytorch(stack(hidden, names[i + 1], bias=i % 3 > 0), hidden, names[i + 1], dtype)
+    check_exports(table, "relu", "sigmoid", '"sex"', outputs=1)
+    # Layer 10 sorts before layer 2 in the file, and dropout takes numbers too.
+    deep = [part for _ in range(6) for part in (nn.Linear(5, 5), nn.Tanh(), nn.Dropout())]
+    check_from_pytorch(nn.Sequential(*deep), "tanh", "tanh", torch.float32)
+    print("ONNX Runtime, cc, PyTorch, NumPy and pandas agree")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    main()

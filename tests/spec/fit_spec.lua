@@ -1,0 +1,141 @@
+local support = require "support"
+local contains, fails, near, write = support.contains, support.fails, support.near, support.write
+
+local function read(text, options)
+  return mlp.read(write("t.csv", text), support.merged({ quiet = true }, options or {}))
+end
+
+local function fit(data, options)
+  return mlp.fit(data, support.merged({ seed = 1, quiet = true }, options or {}))
+end
+
+local function table_of(header, count, make)
+  local list = { header }
+  for i = 1, count do
+    list[i + 1] = table.concat({ make(i) }, ",")
+  end
+  return table.concat(list, "\n") .. "\n"
+end
+
+describe("mlp.fit", function()
+  it("learns a table of four rows", function()
+    for seed = 1, 5 do
+      local data = read("a,b,y\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n", { target = "y" })
+      assert.same({ "no", "yes", "yes", "no" }, fit(data, { seed = seed }):classify(data))
+    end
+  end)
+
+  it("learns y = 3x + 50000 beside a constant column, and answers in those units", function()
+    local data =
+      read(table_of("x,c,y", 200, function(i) return 1000 * i, 7, 3000 * i + 50000 end), { target = "y" })
+    local net = fit(data)
+    assert.is_true(net:evaluate(data).r2 > 0.99)
+    near(net:predict { x = 100500, c = 7 }, { { 351500 } }, 0.02)
+  end)
+
+  it("learns the toy data sets", function()
+    for _, name in ipairs { "circles", "moons", "spirals", "blobs", "sine" } do
+      local scores = fit(mlp.dataset(name), { layers = { 48, 48 } }):evaluate(mlp.dataset(name, { seed = 9 }))
+      assert.is_true((scores.accuracy or scores.r2) > 0.95, name)
+    end
+  end)
+
+  it("learns several targets of different sizes", function()
+    local text = table_of(
+      "a,p,b,q",
+      100,
+      function(i) return i % 10, 1e6 * (i % 10), i // 10, i // 10 / 1e3 end
+    )
+    near(
+      fit(read(text, { target = { "q", "p" } })):predict { a = 4, b = 6 } / { 6e-3, 4e6 },
+      { { 1, 1 } },
+      0.03
+    )
+  end)
+
+  it("takes the options of mlp.net and train", function()
+    local options = { layers = { 5, 3 }, hidden = "tanh", optimizer = "sgd", dtype = "float64", epochs = 2 }
+    local net, history = fit(mlp.dataset "moons", options)
+    assert.same(
+      { { 2, 5, 3, 2 }, { "tanh", "tanh", "softmax" }, 2 },
+      { net.sizes, net.activations, #history.loss }
+    )
+    fails(function() mlp.fit(mlp.dataset "moons", { layer = { 5 } }) end, "did you mean 'layers'")
+  end)
+
+  it("reports the task, why it stopped and its score beside the baseline", function()
+    local output, report = support.shell [[mlp -e 'mlp.fit(mlp.dataset "moons", {seed = 1, layers = {8}})']]
+    assert.equal("", output)
+    contains(report, "classification", "patience ran out", "accuracy", "50.0%", "all 400 rows")
+  end)
+end)
+
+describe("the encoding", function()
+  local data, net
+  setup(function()
+    data = read(support.BIRDS, { target = "kind" })
+    net = fit(data, { layers = { 8 }, epochs = 200 })
+  end)
+
+  it("matches columns by name, in any order and letter case, and names a missing one", function()
+    local want = net:predict { { mass = 3.5, wing = 180, island = "north" }, { 4, false, "south" } }
+    assert.is_true(want == net:predict(read "Island,note,WING,mass\nNorth,x,180,3.5\nsouth,y,,4\n"))
+    fails(function() net:predict(read "mass,island\n3.5,north\n") end, "no column 'wing'")
+    fails(function() net:predict { mass = 3, wings = 1, island = "north" } end, "'wing'", "'wings'")
+  end)
+
+  it("gives labels back as they were written", function()
+    assert.same(data:column "kind", net:classify(data))
+    for _, labels in ipairs { { "B", "M" }, { -1, 1 }, { 2, 4 }, { 3, 4, 5, 6, 7, 8 } } do
+      local text = table_of("v,y", 60, function(i) return i % #labels + 0.5, labels[i % #labels + 1] end)
+      local rows = read(text, { target = "y" })
+      assert.same(rows:column "y", fit(rows):classify(rows))
+    end
+  end)
+
+  it("fills numbers from the training rows, and makes a gap in text a category", function()
+    local rows = read("v,c,y\n1.0,a,0\n3,,1\n,b,0\n1000,a,1\n", { target = "y" })
+    local train, test = rows:split(0.25, { ordered = true })
+    local own = mlp.net { rows.inputs, 1 }
+    own:train(train, { epochs = 1, shuffle = false, validation = test, quiet = true })
+    near(own.a0, { { -1, 1, 0, 0 }, { 1, 0, 0, 1 }, { 0, 0, 1, 0 } })
+  end)
+
+  it("reports an unseen category, which takes no other's place", function()
+    local function answer(island) return net:predict { 3.5, 180, island } end
+    for _, island in ipairs { "north", "south", false } do
+      assert.is_false(answer "east" == answer(island))
+    end
+    net:save(support.path "birds")
+    contains(
+      select(2, support.shell [[mlp -e 'mlp.load("birds"):predict{1, 2, "east"}']]),
+      "'island'",
+      "'east'",
+      "not seen"
+    )
+  end)
+
+  it(
+    "prints an evaluation with the confusion matrix",
+    function()
+      contains(tostring(net:evaluate(data)), "accuracy", "100.0%", "gull", "skua", "tern")
+    end
+  )
+end)
+
+describe("net:save_predictions", function()
+  it("writes a line for each row, with its identifiers, label and probabilities", function()
+    local data = read(support.BIRDS, { target = "kind" })
+    local net = fit(data, { layers = { 8 }, epochs = 200 })
+    net:save_predictions(data, support.path "out.csv")
+    local saved = mlp.read(support.path "out.csv", { quiet = true })
+    assert.same({ data:column "id", data:column "kind" }, { saved:column "id", saved:column "kind" })
+    assert.same(net:predict(data):t():totable()[2], saved:column "probability skua")
+  end)
+
+  it("keeps a formula text, and a negative number a number", function()
+    local data = read('v,@y\n1.5,=1+1\n2.5,"-2,x"\n3.5,-3\n', { target = 2 })
+    fit(data):save_predictions(data, support.path "out.csv")
+    contains(support.read(support.path "out.csv"), [["'@y",]], '\n"\'=1+1",', '\n"\'-2,x",', "\n-3,")
+  end)
+end)

@@ -1,28 +1,104 @@
-/* Line charts: one description, drawn as text or as a picture. */
+/* Figures: one description, drawn as text or as a picture. A description owns nothing. Its texts
+ * are UTF-8, and may be empty but not NULL. */
 #ifndef MLP_PLOT_H
 #define MLP_PLOT_H
 
-#include "mlp/error.h"
+#include "mlp/matrix.h"
 
 #include <stdbool.h>
-#include <stddef.h>
 
-#define MLP_MAX_CURVES 8
+/* Colours are places in a palette that repeats after MLP_COLOURS. */
+enum { MLP_COLOURS = 8, MLP_INK = -1 };
 
-/* Point i is (first_x + i * x_step, y[i]). A value that the axis cannot show leaves a gap. */
+typedef struct {
+    size_t count;
+    const char *const *items;
+} mlp_texts;
+
+typedef enum {
+    MLP_SCALE_VALUES, /* covers the marks, from a round number to a round number */
+    MLP_SCALE_COUNTS, /* covers the marks, with whole ticks */
+    MLP_SCALE_RANGE,  /* from low to high */
+    MLP_SCALE_SLOTS,  /* 1 to `slots`, rightwards or downwards */
+    MLP_SCALE_NONE,   /* for the pixels of an image */
+} mlp_scale_kind;
+
+typedef struct {
+    mlp_scale_kind kind;
+    const char *label;
+    bool log;
+    double low, high;
+    size_t slots;
+    mlp_texts names;   /* one for each slot, or none to number them */
+    mlp_texts remarks; /* one for each slot of y, or none; they stand to the right of the plot */
+} mlp_scale;
+
+/* A point that a scale cannot show is left out, and counted in a note. */
+typedef enum {
+    MLP_MARK_LINE,    /* through the points */
+    MLP_MARK_DOTS,    /* at the points, in the colours of their `classes` if there are any */
+    MLP_MARK_BEST,    /* singles the points out */
+    MLP_MARK_BAR,     /* from the left edge to each point */
+    MLP_MARK_SPAN,    /* three points: from the first to the last, with the second stressed */
+    MLP_MARK_CELLS,   /* `values` as a heat map over the plot, with `numbers` where they fit */
+    MLP_MARK_REGIONS, /* `classes` over the plot, from the top left; `values` is 0 at a border */
+} mlp_mark_kind;
+
+/* Point i is (x[i], y[i]). Without x it is first_x + i * x_step, and without y it is `slot`. */
+typedef struct {
+    mlp_mark_kind kind;
+    int colour;
+    mlp_matrix x, y, classes, values, numbers;
+    double first_x, x_step, slot;
+    double limit; /* the size of the value that gets the strongest colour */
+} mlp_mark;
+
+typedef struct {
+    const char *title, *subtitle;
+    mlp_scale x, y;
+    size_t mark_count;
+    const mlp_mark *marks;
+} mlp_panel;
+
+typedef struct {
+    const char *text;
+    mlp_mark_kind kind;
+    int colour;
+} mlp_key;
+
+typedef struct {
+    const char *name, *value;
+} mlp_fact;
+
 typedef struct {
     const char *name;
-    const double *y;
-    size_t count;
-    double first_x, x_step;
-} mlp_curve;
+    size_t fact_count;
+    const mlp_fact *facts;
+} mlp_node;
 
-/* Texts are UTF-8, and may be empty but not NULL. */
+/* A column of a diagram, with the edges that lead into it. */
 typedef struct {
-    const char *title, *xlabel, *ylabel;
-    bool log; /* the y axis */
-    size_t curve_count;
-    mlp_curve curves[MLP_MAX_CURVES];
+    const char *title, *subtitle;
+    mlp_node block;        /* stands for all units, where they are not drawn one by one */
+    size_t width;          /* in units; 0 for layers that are left out */
+    const mlp_node *units; /* `width` of them in every stage, or NULL in every stage */
+    const char *edge_title, *edge_subtitle;
+    mlp_matrix weights;     /* with units: the width before × this width */
+    mlp_texts weight_texts; /* in the same order in every stage, or none in any */
+    bool marks_units, marks_edges, is_backward;
+} mlp_stage;
+
+/* Either panels, `across` to a row, or the stages of a diagram. */
+typedef struct {
+    const char *title, *note;
+    size_t panel_count, across;
+    const mlp_panel *panels;
+    size_t stage_count;
+    const mlp_stage *stages;
+    size_t key_count;
+    const mlp_key *keys;
+    const char *ramp_low, *ramp_high; /* the ends of the key to heat maps, or empty for no key */
+    bool is_signed;                   /* heat runs from -limit to limit, and not from 0 */
 } mlp_figure;
 
 typedef struct {

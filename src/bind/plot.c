@@ -1,39 +1,12 @@
-#include "mlp/plot.h"
-#include "bind.h"
+/* Drawing a figure, and finding the numbers that go into one. */
+#include "figure.h"
+#include "mlp/plot_data.h"
 
 #include <stdlib.h>
-
-/* Each curve's values stay on the stack. */
-static mlp_figure read_figure(lua_State *L, int table) {
-    luaL_checktype(L, table, LUA_TTABLE);
-    mlp_figure figure = {
-        .title = bind_get_string(L, table, "title", ""),
-        .xlabel = bind_get_string(L, table, "xlabel", ""),
-        .ylabel = bind_get_string(L, table, "ylabel", ""),
-        .log = bind_get_boolean(L, table, "log"),
-        .curve_count = lua_rawlen(L, table),
-    };
-    if (figure.curve_count > MLP_MAX_CURVES)
-        bind_raise(L, "a figure holds at most %d curves; draw several figures", MLP_MAX_CURVES);
-    for (size_t i = 0; i < figure.curve_count; i++) {
-        luaL_checkstack(L, LUA_MINSTACK, NULL);
-        lua_rawgeti(L, table, (lua_Integer)i + 1);
-        mlp_curve *curve = &figure.curves[i];
-        curve->name = bind_get_string(L, -1, "name", "");
-        curve->first_x = bind_get_number(L, -1, "first", 1);
-        curve->x_step = bind_get_number(L, -1, "stride", 1);
-        lua_getfield(L, -1, "values");
-        mlp_matrix values = bind_matrix(L, -1, curve->name, false);
-        if (values.rows > 1 && values.cols > 1)
-            bind_raise(L, "%s must be one list of numbers, one row or one column", curve->name);
-        curve->y = values.values;
-        curve->count = values.rows * values.cols;
-    }
-    return figure;
-}
+#include <string.h>
 
 static int figure_text(lua_State *L) {
-    mlp_figure figure = read_figure(L, 1);
+    mlp_figure figure = bind_figure(L, 1);
     mlp_terminal terminal = {
         .columns = (size_t)bind_get_integer(L, 2, "columns", 0),
         .rows = (size_t)bind_get_integer(L, 2, "rows", 0),
@@ -50,14 +23,120 @@ static int figure_text(lua_State *L) {
 
 static int figure_save(lua_State *L) {
     const char *path = luaL_checkstring(L, 2);
-    mlp_figure figure = read_figure(L, 1);
+    mlp_figure figure = bind_figure(L, 1);
     mlp_error error;
     bind_check(L, mlp_figure_save(&figure, path, &error), &error);
     return 0;
 }
 
+/* (values, name, whether a flat list is a column) gives a matrix. */
+static int named_matrix(lua_State *L) {
+    bind_matrix(L, 1, luaL_checkstring(L, 2), lua_toboolean(L, 3));
+    lua_settop(L, 1);
+    return 1;
+}
+
+static size_t count_at(lua_State *L, int index, size_t most) {
+    lua_Integer count = luaL_checkinteger(L, index);
+    luaL_argcheck(L, count >= 1 && (size_t)count <= most, index, "out of range");
+    return (size_t)count;
+}
+
+/* (a data set or a matrix, the most rows, a column) gives a sample of that column. Without one, it
+ * gives whole rows of a matrix. */
+static int sample(lua_State *L) {
+    mlp_data data;
+    mlp_cells cells;
+    size_t most = count_at(L, 2, MLP_MAX_ELEMENTS), cols = 1;
+    if (luaL_testudata(L, 1, BIND_DATA)) {
+        data = bind_rows(L, NULL, 1);
+        cells = data.table->columns[count_at(L, 3, data.table->column_count) - 1].cells;
+    } else {
+        mlp_matrix m = bind_matrix(L, 1, "the rows", true);
+        data = (mlp_data){.rows = m.rows};
+        cells = (mlp_cells){.numbers = m.values, .stride = m.cols};
+        if (lua_isnoneornil(L, 3))
+            cols = m.cols;
+        else
+            cells.numbers += count_at(L, 3, m.cols) - 1;
+    }
+    mlp_sample_rows(&data, cells, bind_new_matrix(L, data.rows < most ? data.rows : most, cols));
+    return 1;
+}
+
+/* (m, rows) gives the same numbers in that many rows. */
+static int reshape(lua_State *L) {
+    mlp_matrix m = bind_matrix(L, 1, "the matrix", false);
+    size_t count = m.rows * m.cols, rows = count_at(L, 2, count);
+    memcpy(bind_new_matrix(L, rows, count / rows).values, m.values,
+           count / rows * rows * sizeof(double));
+    return 1;
+}
+
+/* The least and the greatest finite value, or nothing. */
+static int extent(lua_State *L) {
+    double low, high;
+    if (!mlp_find_extent(bind_matrix(L, 1, "the values", false), &low, &high))
+        return 0;
+    lua_pushnumber(L, low);
+    lua_pushnumber(L, high);
+    return 2;
+}
+
+/* (x, across [, y, down]), where x and y are {low, high}. */
+static int lattice(lua_State *L) {
+    bool is_flat = lua_isnoneornil(L, 3);
+    mlp_lattice points = {
+        .left = bind_get_number(L, 1, "low", 0),
+        .right = bind_get_number(L, 1, "high", 0),
+        .across = count_at(L, 2, 10000),
+        .bottom = is_flat ? 0 : bind_get_number(L, 3, "low", 0),
+        .top = is_flat ? 0 : bind_get_number(L, 3, "high", 0),
+        .down = is_flat ? 1 : count_at(L, 4, 10000),
+    };
+    mlp_lattice_points(points, bind_new_matrix(L, points.across * points.down, is_flat ? 1 : 2));
+    return 1;
+}
+
+/* (outputs) gives a column of classes and one of their leads. */
+static int winners(lua_State *L) {
+    mlp_matrix outputs = bind_matrix(L, 1, "the outputs", true);
+    mlp_matrix classes = bind_new_matrix(L, outputs.rows, 1);
+    mlp_find_winners(outputs, classes.values, bind_new_matrix(L, outputs.rows, 1).values);
+    return 2;
+}
+
+/* (values, keys) */
+static int places(lua_State *L) {
+    mlp_matrix values = bind_matrix(L, 1, "the values", true);
+    mlp_matrix keys = bind_matrix(L, 2, "the keys", true);
+    mlp_find_places(values, keys, bind_new_matrix(L, values.rows, values.cols).values);
+    return 1;
+}
+
+/* The height and the width of the images that a net was trained on, or nothing. */
+static int image_shape(lua_State *L) {
+    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
+    if (!encoding || !encoding->image_width)
+        return 0;
+    lua_pushinteger(L, (lua_Integer)encoding->image_height);
+    lua_pushinteger(L, (lua_Integer)encoding->image_width);
+    return 2;
+}
+
 void bind_open_plot(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"figure_text", figure_text}, {"figure_save", figure_save}, {NULL, NULL}};
+        {"figure_text", figure_text},
+        {"figure_save", figure_save},
+        {"named_matrix", named_matrix},
+        {"sample", sample},
+        {"reshape", reshape},
+        {"extent", extent},
+        {"lattice", lattice},
+        {"winners", winners},
+        {"places", places},
+        {"image_shape", image_shape},
+        {NULL, NULL},
+    };
     luaL_setfuncs(L, FUNCTIONS, 0);
 }

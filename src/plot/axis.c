@@ -115,3 +115,9 @@ mlp_axis mlp_counting_axis(double min, double max, size_t intervals) {
     add_even_ticks(&axis, step);
     return axis;
 }
+
+mlp_axis mlp_range_axis(double low, double high, size_t intervals) {
+    mlp_axis axis = {.low = low, .high = high};
+    add_even_ticks(&axis, round_step((high - low) / (double)intervals));
+    return axis;
+}

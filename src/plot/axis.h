@@ -23,6 +23,9 @@ typedef struct {
 mlp_axis mlp_value_axis(double min, double max, bool log, size_t intervals);
 mlp_axis mlp_counting_axis(double min, double max, size_t intervals);
 
+/* From exactly low to exactly high, with the round ticks that lie between. */
+mlp_axis mlp_range_axis(double low, double high, size_t intervals);
+
 /* 0 at the low end and 1 at the high end. */
 double mlp_axis_position(const mlp_axis *axis, double value);
 

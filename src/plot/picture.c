@@ -1,204 +1,127 @@
-/* A figure as PNG, SVG or PDF, through cairo and pango. Lengths are in points. */
+/* A figure as PNG, SVG or PDF, through cairo and pango. */
+#include "picture.h"
+
 #include "fail.h"
-#include "layout.h"
 #include "mlp/file.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <math.h>
-#include <pango/pangocairo.h>
 #include <string.h>
 #include <strings.h>
 
-enum { WIDTH = 720, HEIGHT = 450, PIXELS_PER_POINT = 2, PADDING = 18 };
-enum { INK = 0x222222, SOFT_INK = 0x555555, GRID = 0xe4e4e4, PAPER = 0xffffff };
-enum { FEW_POINTS = 30 }; /* up to this many get a dot each */
+enum { CHART_WIDTH = 720, SQUARE_WIDTH = 600, PANEL_WIDTH = 330, LINE = 20 };
 
+/* The parts follow each other downwards. A first pass that paints no panel finds the height. */
 typedef struct {
     const mlp_figure *figure;
-    mlp_layout layout;
-    cairo_t *cr;
-    PangoLayout *text;
-    double left, top, right, bottom; /* of the plot area */
-} picture;
+    const char *hidden; /* the note on values that are left out */
+    mlp_painter painter;
+    double width, y;
+    bool only_measures;
+} page;
 
-typedef struct {
-    double width, height;
-} extent;
-
-static void set_colour(const picture *p, unsigned rgb) {
-    cairo_set_source_rgb(p->cr, (rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0);
+static double width_of(const mlp_figure *figure) {
+    if (figure->panel_count == 0)
+        return fmax(mlp_diagram_size(figure).width + 2 * MLP_PADDING, SQUARE_WIDTH);
+    if (figure->panels->x.kind == MLP_SCALE_NONE)
+        return CHART_WIDTH;
+    if (figure->panel_count == 1 && figure->panels->y.kind == MLP_SCALE_RANGE)
+        return SQUARE_WIDTH;
+    return fmax(CHART_WIDTH, PANEL_WIDTH * (double)figure->across);
 }
 
-/* Prepares text for place_text, cut with an ellipsis at `room`. */
-static extent set_text(const picture *p, const char *text, const char *font, double room) {
-    PangoFontDescription *description = pango_font_description_from_string(font);
-    pango_layout_set_font_description(p->text, description);
-    pango_font_description_free(description);
-    char *line = mlp_printable(text);
-    pango_layout_set_text(p->text, line, -1);
-    g_free(line);
-    pango_layout_set_width(p->text, pango_units_from_double(room));
-    int width, height;
-    pango_layout_get_size(p->text, &width, &height);
-    return (extent){pango_units_to_double(width), pango_units_to_double(height)};
-}
-
-static void place_text(const picture *p, double x, double y, unsigned colour) {
-    set_colour(p, colour);
-    cairo_move_to(p->cr, x, y);
-    pango_cairo_show_layout(p->cr, p->text);
-    cairo_new_path(p->cr);
-}
-
-static void draw_line(const picture *p, double x0, double y0, double x1, double y1) {
-    cairo_move_to(p->cr, x0, y0);
-    cairo_line_to(p->cr, x1, y1);
-    cairo_stroke(p->cr);
-}
-
-static const char TITLE_FONT[] = "Sans Bold 16px", LABEL_FONT[] = "Sans 13px";
-static const char SMALL_FONT[] = "Sans 12px";
-
-static double x_of(const picture *p, double position) {
-    return p->left + position * (p->right - p->left);
-}
-
-static double y_of(const picture *p, double position) {
-    return p->bottom - position * (p->bottom - p->top);
-}
-
-/* Each part below takes its room from one side of the plot area. */
-
-static void reserve_tick_labels(picture *p) {
-    double widest = 0;
-    for (size_t i = 0; i < p->layout.y.tick_count; i++)
-        widest = fmax(widest, set_text(p, p->layout.y.ticks[i].label, SMALL_FONT, WIDTH).width);
-    p->left += widest + 8 + (*p->figure->ylabel ? 24 : 0);
-    p->right -= 14;
-}
-
-/* `side` is &p->top or &p->bottom. */
-static void draw_caption(picture *p, const char *text, const char *font, double *side) {
+static void add_paragraph(page *g, const char *text, mlp_font font, unsigned rgb) {
     if (!*text)
         return;
-    extent size = set_text(p, text, font, p->right - p->left);
-    bool above = side == &p->top;
-    place_text(p, x_of(p, 0.5) - size.width / 2, above ? *side : *side - size.height, INK);
-    *side += above ? size.height + 8 : -size.height - 4;
+    double height = mlp_set_paragraph(&g->painter, text, font, g->width - 2 * MLP_PADDING).height;
+    mlp_place_text(&g->painter, g->width / 2, g->y + height / 2, 0.5, rgb);
+    g->y += ceil(height) + 6;
 }
 
-/* Above the plot area, where it can hide no curve. */
-static void draw_legend(picture *p) {
-    enum { SWATCH = 22, LINE_HEIGHT = 20 };
-    double x = p->left;
-    for (size_t i = 0; i < p->figure->curve_count; i++) {
-        extent size = set_text(p, p->figure->curves[i].name, SMALL_FONT, (p->right - p->left) / 2);
-        if (x + SWATCH + 6 + size.width > p->right) {
-            x = p->left;
-            p->top += LINE_HEIGHT;
+static double set_key(const page *g, size_t i) {
+    double room = g->width - 2 * MLP_PADDING - MLP_SWATCH_WIDTH - 6;
+    return MLP_SWATCH_WIDTH + 6 +
+           mlp_set_text(&g->painter, g->figure->keys[i].text, MLP_SMALL, room).width;
+}
+
+/* In centred lines above the panels, where it can hide nothing. */
+static void add_legend(page *g) {
+    enum { SPACE = 20 };
+    for (size_t first = 0, end = 0; first < g->figure->key_count; first = end) {
+        double used = set_key(g, end++);
+        while (end < g->figure->key_count &&
+               used + SPACE + set_key(g, end) <= g->width - 2 * MLP_PADDING)
+            used += SPACE + set_key(g, end++);
+        double x = (g->width - used) / 2, y = g->y + LINE / 2.0;
+        for (size_t i = first; i < end; i++) {
+            double width = set_key(g, i);
+            mlp_paint_swatch(&g->painter, &g->figure->keys[i], x, y);
+            mlp_place_text(&g->painter, x + MLP_SWATCH_WIDTH + 6, y, 0, MLP_BLACK);
+            x += width + SPACE;
         }
-        set_colour(p, mlp_curve_colour(i));
-        cairo_set_line_width(p->cr, 2.5);
-        draw_line(p, x, p->top + size.height / 2, x + SWATCH, p->top + size.height / 2);
-        place_text(p, x + SWATCH + 6, p->top, INK);
-        x += SWATCH + size.width + 26;
-    }
-    p->top += LINE_HEIGHT;
-}
-
-static void draw_y_label(const picture *p) {
-    extent size = set_text(p, p->figure->ylabel, LABEL_FONT, p->bottom - p->top);
-    cairo_save(p->cr);
-    cairo_translate(p->cr, PADDING, y_of(p, 0.5) + size.width / 2);
-    cairo_rotate(p->cr, -G_PI / 2);
-    place_text(p, 0, 0, INK);
-    cairo_restore(p->cr);
-}
-
-static void draw_axes(const picture *p) {
-    const mlp_axis *x_axis = &p->layout.x, *y_axis = &p->layout.y;
-    cairo_set_line_width(p->cr, 1);
-    for (size_t i = 0; i < y_axis->tick_count; i++) {
-        double y = y_of(p, mlp_axis_position(y_axis, y_axis->ticks[i].value));
-        set_colour(p, GRID);
-        draw_line(p, p->left, y, p->right, y);
-        extent size = set_text(p, y_axis->ticks[i].label, SMALL_FONT, WIDTH);
-        place_text(p, p->left - 8 - size.width, y - size.height / 2, SOFT_INK);
-        draw_line(p, p->left - 4, y, p->left, y);
-    }
-    for (size_t i = 0; i < x_axis->tick_count; i++) {
-        double x = x_of(p, mlp_axis_position(x_axis, x_axis->ticks[i].value));
-        set_colour(p, GRID);
-        draw_line(p, x, p->top, x, p->bottom);
-        extent size = set_text(p, x_axis->ticks[i].label, SMALL_FONT, WIDTH);
-        place_text(p, x - size.width / 2, p->bottom + 7, SOFT_INK);
-        draw_line(p, x, p->bottom, x, p->bottom + 4);
-    }
-    set_colour(p, SOFT_INK);
-    draw_line(p, p->left, p->top, p->left, p->bottom);
-    draw_line(p, p->left, p->bottom, p->right, p->bottom);
-}
-
-/* With round caps, a line of no length is a dot. */
-static void extend_path(void *context, double x, double y, bool joined) {
-    const picture *p = context;
-    if (!joined)
-        cairo_move_to(p->cr, x_of(p, x), y_of(p, y));
-    cairo_line_to(p->cr, x_of(p, x), y_of(p, y));
-}
-
-static void add_dot(void *context, double x, double y, bool joined) {
-    (void)joined;
-    extend_path(context, x, y, false);
-}
-
-static void stroke_curve(picture *p, const mlp_curve *curve, mlp_pen *pen, double width) {
-    mlp_trace_curve(&p->layout, curve, WIDTH, pen, p);
-    cairo_set_line_width(p->cr, width);
-    cairo_stroke(p->cr);
-}
-
-static void draw(picture *p) {
-    const mlp_figure *figure = p->figure;
-    set_colour(p, PAPER);
-    cairo_paint(p->cr);
-    cairo_set_line_cap(p->cr, CAIRO_LINE_CAP_ROUND);
-    cairo_set_line_join(p->cr, CAIRO_LINE_JOIN_ROUND);
-    reserve_tick_labels(p);
-    draw_caption(p, figure->title, TITLE_FONT, &p->top);
-    if (figure->curve_count > 1)
-        draw_legend(p);
-    draw_caption(p, p->layout.note, SMALL_FONT, &p->bottom);
-    draw_caption(p, figure->xlabel, LABEL_FONT, &p->bottom);
-    p->top += 6;
-    p->bottom -= 24;
-    draw_y_label(p);
-    draw_axes(p);
-    for (size_t i = 0; i < figure->curve_count; i++) {
-        set_colour(p, mlp_curve_colour(i));
-        stroke_curve(p, &figure->curves[i], extend_path, 2);
-        if (figure->curves[i].count <= FEW_POINTS)
-            stroke_curve(p, &figure->curves[i], add_dot, 6);
+        g->y += LINE;
     }
 }
 
-static cairo_status_t draw_on(picture *p, cairo_surface_t *surface) {
-    p->cr = cairo_create(surface);
-    p->text = pango_cairo_create_layout(p->cr);
-    pango_layout_set_ellipsize(p->text, PANGO_ELLIPSIZE_END);
-    pango_layout_set_auto_dir(p->text, FALSE); /* right-to-left text would hug the right margin */
-    pango_context_set_round_glyph_positions(pango_layout_get_context(p->text), FALSE);
-    cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    pango_cairo_context_set_font_options(pango_layout_get_context(p->text), options);
-    cairo_font_options_destroy(options);
-    draw(p);
-    cairo_status_t status = cairo_status(p->cr);
-    g_object_unref(p->text);
-    cairo_destroy(p->cr);
-    return status;
+static void add_panels(page *g) {
+    const mlp_figure *figure = g->figure;
+    double space = figure->panels->x.kind == MLP_SCALE_NONE ? 8 : 16;
+    double pitch = (g->width - 2 * MLP_PADDING + space) / (double)figure->across, top = g->y;
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        double left = MLP_PADDING + (double)(i % figure->across) * pitch;
+        mlp_plot_area area =
+            mlp_plan_panel(&g->painter, figure, &figure->panels[i], left, left + pitch - space);
+        top = i % figure->across == 0 ? g->y : top;
+        area.top = top + area.above;
+        if (!g->only_measures)
+            mlp_paint_panel(&area);
+        g->y = fmax(g->y, ceil(area.top + area.height + area.below + space / 2));
+    }
+}
+
+static void add_ramp(page *g) {
+    const mlp_painter *p = &g->painter;
+    mlp_size size = {180, 12};
+    double left = (g->width - size.width) / 2, y = g->y + LINE / 2.0;
+    mlp_paint_ramp(p, g->figure->is_signed, left, y - size.height / 2, size);
+    mlp_set_text(p, g->figure->ramp_low, MLP_SMALL, left - MLP_PADDING);
+    mlp_place_text(p, left - 8, y, 1, MLP_BLACK);
+    mlp_set_text(p, g->figure->ramp_high, MLP_SMALL, left - MLP_PADDING);
+    mlp_place_text(p, left + size.width + 8, y, 0, MLP_BLACK);
+    g->y += LINE + 6;
+}
+
+static cairo_status_t paint(page *g, cairo_surface_t *surface) {
+    const mlp_figure *figure = g->figure;
+    g->painter = mlp_painter_open(surface);
+    g->y = MLP_PADDING;
+    mlp_use_colour(&g->painter, MLP_WHITE);
+    cairo_paint(g->painter.cr);
+    add_paragraph(g, figure->title, MLP_TITLE, MLP_BLACK);
+    if (figure->panel_count > 0) {
+        add_legend(g);
+        add_panels(g);
+    } else {
+        mlp_size size = mlp_diagram_size(figure);
+        if (!g->only_measures)
+            mlp_paint_diagram(&g->painter, figure, (g->width - size.width) / 2, g->y);
+        g->y += size.height + 4;
+        add_legend(g);
+    }
+    if (*figure->ramp_high)
+        add_ramp(g);
+    add_paragraph(g, figure->note, MLP_SMALL, MLP_GREY);
+    add_paragraph(g, g->hidden, MLP_SMALL, MLP_GREY);
+    return mlp_painter_close(&g->painter);
+}
+
+static double measure_height(page g) {
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    g.only_measures = true;
+    paint(&g, surface); /* a failure comes again when it is painted in earnest */
+    cairo_surface_destroy(surface);
+    return ceil(g.y) + 6;
 }
 
 static cairo_status_t append(void *file, const unsigned char *bytes, unsigned size) {
@@ -206,21 +129,23 @@ static cairo_status_t append(void *file, const unsigned char *bytes, unsigned si
     return CAIRO_STATUS_SUCCESS;
 }
 
-static cairo_status_t render(picture *p, const char *extension, GByteArray *file) {
+static cairo_status_t render(page *g, const char *extension, GByteArray *file) {
     bool is_png = strcasecmp(extension, ".png") == 0;
+    double height = measure_height(*g);
     cairo_surface_t *surface;
     if (is_png) {
-        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * PIXELS_PER_POINT,
-                                             HEIGHT * PIXELS_PER_POINT);
-        cairo_surface_set_device_scale(surface, PIXELS_PER_POINT, PIXELS_PER_POINT);
+        surface =
+            cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)g->width * MLP_PIXELS_PER_POINT,
+                                       (int)height * MLP_PIXELS_PER_POINT);
+        cairo_surface_set_device_scale(surface, MLP_PIXELS_PER_POINT, MLP_PIXELS_PER_POINT);
     } else if (strcasecmp(extension, ".svg") == 0) {
-        surface = cairo_svg_surface_create_for_stream(append, file, WIDTH, HEIGHT);
+        surface = cairo_svg_surface_create_for_stream(append, file, g->width, height);
     } else {
-        surface = cairo_pdf_surface_create_for_stream(append, file, WIDTH, HEIGHT);
+        surface = cairo_pdf_surface_create_for_stream(append, file, g->width, height);
         /* With a fixed date, the same figure is the same file. */
         cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     }
-    cairo_status_t status = draw_on(p, surface);
+    cairo_status_t status = paint(g, surface);
     if (!status && is_png)
         status = cairo_surface_write_to_png_stream(surface, append, file);
     cairo_surface_finish(surface);
@@ -235,17 +160,12 @@ bool mlp_figure_save(const mlp_figure *figure, const char *path, mlp_error *erro
                        strcasecmp(extension, ".pdf") != 0))
         return MLP_REFUSE(error, "cannot draw into %s: the name must end in .png, .svg or .pdf",
                           path);
-    picture p = {
-        .figure = figure,
-        .left = PADDING,
-        .top = PADDING,
-        .right = WIDTH - PADDING,
-        .bottom = HEIGHT - PADDING / 2.0,
-    };
-    if (!mlp_lay_out(figure, 8, 7, &p.layout, error))
+    char hidden[MLP_NOTE_SIZE];
+    if (!mlp_check_figure(figure, hidden, error))
         return false;
+    page g = {.figure = figure, .hidden = hidden, .width = ceil(width_of(figure))};
     GByteArray *file = g_byte_array_new();
-    cairo_status_t status = render(&p, extension, file);
+    cairo_status_t status = render(&g, extension, file);
     bool ok =
         status ? MLP_FAIL(error, MLP_IO, "cannot draw %s: %s", path, cairo_status_to_string(status))
                : mlp_write_file(path, file->data, file->len, error);

@@ -1,181 +1,225 @@
-/* A figure as text: Braille dots where Unicode and colour allow, otherwise a mark per curve. */
-#include "alloc.h"
-#include "layout.h"
+/* A figure as text: the sizes of its panels, their axes, and the legend. */
+#include "terminal.h"
 
-#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const char MARKS[MLP_MAX_CURVES + 1] = "*o+x#@%=";
+enum { FEWEST_COLUMNS = 24, MOST_COLUMNS = 120, MOST_NUMBERED_ROWS = 60 };
 
-typedef struct {
-    unsigned char dots; /* as in the Braille block of Unicode */
-    unsigned char curve;
-} cell;
+static const mlp_style BOLD = {.bold = true};
 
-typedef struct {
-    const mlp_figure *figure;
-    mlp_terminal terminal;
-    mlp_layout layout;
-    bool braille;
-    int margin, columns, rows; /* the tick labels' width, and the size of the plot area */
-    cell *cells;
-    unsigned char curve; /* being drawn */
-    double pen_x, pen_y;
-    GString *out;
-} canvas;
-
-/* An axis runs from the middle of its first cell to the middle of its last. */
-static int dot_at(double position, int cells, int dots_per_cell) {
-    int dot = (int)floor((0.5 + position * (cells - 1)) * dots_per_cell);
-    return CLAMP(dot, 0, cells * dots_per_cell - 1);
+static int widest_text(const mlp_grid *grid, mlp_texts texts) {
+    int widest = 0;
+    for (size_t i = 0; i < texts.count; i++) {
+        int width = mlp_grid_measure(grid, texts.items[i]);
+        widest = MAX(widest, width);
+    }
+    return widest;
 }
 
-static void put_dot(canvas *c, double x, double y) {
-    static const unsigned char BITS[4][2] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
-    int across = dot_at(x, c->columns, 2), down = dot_at(1 - y, c->rows, 4);
-    cell *at = &c->cells[down / 4 * c->columns + across / 2];
-    at->dots |= BITS[down % 4][across % 2];
-    at->curve = c->curve;
+static int widest_label(const mlp_grid *grid, const mlp_scale *scale, const mlp_axis *axis) {
+    int widest = scale->slots && !scale->names.count ? (int)log10((double)scale->slots) + 1
+                                                     : widest_text(grid, scale->names);
+    for (size_t i = 0; i < axis->tick_count; i++)
+        widest = MAX(widest, (int)strlen(axis->ticks[i].label));
+    return widest;
 }
 
-static void draw_to(void *context, double x, double y, bool joined) {
-    canvas *c = context;
-    double dx = c->pen_x - x, dy = c->pen_y - y;
-    int steps = joined ? (int)ceil(fmax(fabs(dx) * c->columns * 2, fabs(dy) * c->rows * 4)) : 0;
-    put_dot(c, x, y);
-    for (int i = 1; i < steps; i++)
-        put_dot(c, x + dx * i / steps, y + dy * i / steps);
-    c->pen_x = x;
-    c->pen_y = y;
+static int widest_number(mlp_matrix numbers) {
+    char text[MLP_NUMBER_TEXT_SIZE];
+    int widest = 0;
+    for (size_t i = 0; i < numbers.rows * numbers.cols; i++) {
+        int width = (int)strlen(mlp_cell_number(numbers.values[i], text));
+        widest = MAX(widest, width);
+    }
+    return widest;
 }
 
-static void write_cell(canvas *c, cell at) {
-    if (!at.dots) {
-        g_string_append_c(c->out, ' ');
+/* On entry the plot has the most columns and rows that it may take. A cell is two pixels high. */
+static void size_heat_map(mlp_text_plot *plot, const mlp_mark *cells) {
+    int cols = (int)cells->values.cols, rows = (int)cells->values.rows;
+    int widest = plot->columns / cols;
+    if (plot->panel->x.kind == MLP_SCALE_NONE) {
+        double zoom = fmin((double)plot->columns / cols, 2.0 * plot->rows / rows);
+        zoom = zoom >= 1 ? fmin(floor(zoom), 4) : 1 / ceil(1 / zoom);
+        plot->columns = (int)ceil(cols * zoom);
+        plot->rows = (int)ceil(rows * zoom / 2);
         return;
     }
-    if (c->terminal.colour) {
-        unsigned rgb = mlp_curve_colour(at.curve);
-        unsigned cube = 36 * (((rgb >> 16) + 25) / 51) + 6 * (((rgb >> 8 & 255) + 25) / 51) +
-                        ((rgb & 255) + 25) / 51;
-        g_string_append_printf(c->out, "\033[38;5;%um", 16 + cube);
+    int needed = cells->numbers.values && rows <= MOST_NUMBERED_ROWS && widest > 1
+                     ? widest_number(cells->numbers) + 1
+                     : INT_MAX;
+    int named = widest_label(plot->grid, &plot->panel->x, &plot->layout.x) + 1;
+    plot->shows_numbers = needed <= widest;
+    int wanted = MAX(plot->shows_numbers ? needed : 2, named) + 1;
+    plot->columns = widest > 0 ? cols * MIN(wanted, widest) : plot->columns;
+    plot->rows = plot->shows_numbers ? rows : MIN(rows, plot->rows);
+}
+
+/* The rows that are left for a plot area beside titles, axes, the legend and the next prompt. */
+static int rows_to_spare(const mlp_grid *grid) {
+    return (int)CLAMP(grid->terminal.rows, 14, 40) - 8;
+}
+
+static mlp_text_plot plan(mlp_grid *grid, const mlp_figure *figure, size_t index) {
+    const mlp_panel *panel = &figure->panels[index];
+    int width = (grid->columns + 2) / (int)figure->across - 2, spare = rows_to_spare(grid);
+    mlp_text_plot plot = {.grid = grid, .figure = figure, .panel = panel, .rows = spare};
+    plot.first = plot.left = (int)(index % figure->across) * (width + 2);
+    plot.end = plot.first + width;
+    int remarks = widest_text(grid, panel->y.remarks), names = widest_text(grid, panel->y.names);
+    remarks = remarks > 0 && remarks < width / 3 ? remarks + 2 : 0;
+    names = MIN(names, width * 2 / 5);
+    plot.layout = mlp_lay_out(panel, (size_t)MAX(width + 1 - remarks - names, 0) / (names ? 9 : 12),
+                              (size_t)MIN(spare / 2, 6));
+    if (panel->y.kind != MLP_SCALE_NONE)
+        plot.left += (names ? names : widest_label(grid, &panel->y, &plot.layout.y)) + 2;
+    const mlp_mark *cells = mlp_find_mark(panel, MLP_MARK_CELLS);
+    int overhang = panel->x.kind <= MLP_SCALE_COUNTS ? 4 : 0; /* of the last tick's label */
+    plot.columns = MAX(plot.end - plot.left - MAX(remarks, overhang), 2);
+    if (cells) {
+        size_heat_map(&plot, cells);
+    } else if (panel->y.kind == MLP_SCALE_SLOTS) {
+        plot.rows = (int)panel->y.slots;
+    } else if (panel->y.kind == MLP_SCALE_RANGE) {
+        plot.columns = MIN(plot.columns, 3 * spare);
+    } else { /* a whole number of rows per tick, so that even ticks are evenly spaced */
+        int spaces = MAX((int)plot.layout.y.tick_count - 1, 1);
+        plot.rows = MAX((MIN(spare, 22) - 1) / spaces, 1) * spaces + 1;
     }
-    g_string_append_unichar(c->out, c->braille ? 0x2800U + at.dots : (gunichar)MARKS[at.curve]);
-    g_string_append(c->out, c->terminal.colour ? "\033[0m" : "");
+    return plot;
 }
 
-static void end_line(canvas *c) {
-    while (c->out->len > 0 && c->out->str[c->out->len - 1] == ' ')
-        g_string_truncate(c->out, c->out->len - 1);
-    g_string_append_c(c->out, '\n');
+static void write_y_tick(const mlp_text_plot *plot, int row, const char *label) {
+    int room = plot->left - 2 - plot->first, width = mlp_grid_measure(plot->grid, label);
+    mlp_grid_write(plot->grid, plot->top + row, plot->first + MAX(room - width, 0), label, room,
+                   MLP_PLAIN);
+    mlp_grid_put(plot->grid, plot->top + row, plot->left - 1, "┤", '+', MLP_PLAIN);
 }
 
-/* A line of the user's text, if there is any, centred on `middle` as far as it can be. */
-static void write_caption(canvas *c, const char *text, int middle) {
-    if (!*text)
-        return;
-    char *line = mlp_printable(text);
-    int indent = middle - (int)MIN(g_utf8_strlen(line, -1), 1000) / 2;
-    g_string_append_printf(c->out, "%*s%s", MAX(indent, 0), "", line);
-    end_line(c);
-    g_free(line);
-}
-
-static const char *glyph(const canvas *c, const char *unicode, const char *ascii) {
-    return c->terminal.unicode ? unicode : ascii;
-}
-
-static void write_row(canvas *c, int row) {
-    const mlp_axis *y = &c->layout.y;
-    const char *label = "";
-    for (size_t i = 0; i < y->tick_count; i++)
-        if (dot_at(1 - mlp_axis_position(y, y->ticks[i].value), c->rows, 1) == row)
-            label = y->ticks[i].label;
-    g_string_append_printf(c->out, "%*s %s", c->margin, label,
-                           *label ? glyph(c, "┤", "+") : glyph(c, "│", "|"));
-    for (int column = 0; column < c->columns; column++)
-        write_cell(c, c->cells[row * c->columns + column]);
-    end_line(c);
-}
-
-static int tick_column(const canvas *c, size_t i) {
-    return dot_at(mlp_axis_position(&c->layout.x, c->layout.x.ticks[i].value), c->columns, 1);
-}
-
-static void write_x_axis(canvas *c) {
-    const mlp_axis *x = &c->layout.x;
-    g_string_append_printf(c->out, "%*s %s", c->margin, "", glyph(c, "└", "+"));
-    for (int column = 0; column < c->columns; column++) {
-        bool has_tick = false;
-        for (size_t i = 0; i < x->tick_count; i++)
-            has_tick = has_tick || tick_column(c, i) == column;
-        g_string_append(c->out, has_tick ? glyph(c, "┬", "+") : glyph(c, "─", "-"));
+static void write_y_axis(const mlp_text_plot *plot) {
+    const mlp_axis *axis = &plot->layout.y;
+    const mlp_scale *scale = &plot->panel->y;
+    for (int row = 0; row < plot->rows; row++)
+        mlp_grid_put(plot->grid, plot->top + row, plot->left - 1, "│", '|', MLP_PLAIN);
+    for (size_t i = 0; i < axis->tick_count; i++)
+        write_y_tick(plot, mlp_text_row(plot, mlp_axis_position(axis, axis->ticks[i].value)),
+                     axis->ticks[i].label);
+    double per_row = (double)scale->slots / plot->rows;
+    size_t stride = mlp_slot_stride(per_row > 1 ? 2 * per_row : 1);
+    int after = plot->left + plot->columns + 2;
+    for (size_t slot = 0; slot < scale->slots; slot++) {
+        char number[MLP_NUMBER_TEXT_SIZE];
+        const char *name = mlp_slot_name(scale, slot, stride, number);
+        int row = mlp_text_row(plot, mlp_axis_position(axis, (double)slot + 1));
+        if (name)
+            write_y_tick(plot, row, name);
+        if (stride == 1 && scale->remarks.count && after + 3 < plot->end)
+            mlp_grid_write(plot->grid, plot->top + row, after, scale->remarks.items[slot],
+                           plot->end - after, MLP_PLAIN);
     }
-    end_line(c);
-    int written = 0;
-    for (size_t i = 0; i < x->tick_count; i++) {
-        int length = (int)strlen(x->ticks[i].label);
-        int start = c->margin + 2 + tick_column(c, i) - length / 2;
-        if (start > written) {
-            g_string_append_printf(c->out, "%*s%s", start - written, "", x->ticks[i].label);
-            written = start + length;
+}
+
+/* A label that would touch the one before it, which ends at `*written`, is left out. */
+static void write_x_tick(const mlp_text_plot *plot, double value, const char *label, int *written) {
+    int row = plot->top + plot->rows, width = mlp_grid_measure(plot->grid, label);
+    int column = plot->left + mlp_text_column(plot, mlp_axis_position(&plot->layout.x, value));
+    int start = MIN(column - width / 2, plot->end - width);
+    mlp_grid_put(plot->grid, row, column, "┬", '+', MLP_PLAIN);
+    if (start > *written)
+        *written = start + mlp_grid_write(plot->grid, row + 1, start, label, width, MLP_PLAIN);
+}
+
+static void write_x_axis(const mlp_text_plot *plot) {
+    const mlp_axis *axis = &plot->layout.x;
+    const mlp_scale *scale = &plot->panel->x;
+    int row = plot->top + plot->rows, written = plot->first - 1;
+    mlp_grid_put(plot->grid, row, plot->left - 1, "└", '+', MLP_PLAIN);
+    for (int column = 0; column < plot->columns; column++)
+        mlp_grid_put(plot->grid, row, plot->left + column, "─", '-', MLP_PLAIN);
+    for (size_t i = 0; i < axis->tick_count; i++)
+        write_x_tick(plot, axis->ticks[i].value, axis->ticks[i].label, &written);
+    double crowding =
+        (widest_label(plot->grid, scale, axis) + 1) * (double)scale->slots / plot->columns;
+    size_t stride = mlp_slot_stride(crowding > 1 ? 1.5 * crowding : 1);
+    for (size_t slot = 0; slot < scale->slots; slot++) {
+        char number[MLP_NUMBER_TEXT_SIZE];
+        const char *name = mlp_slot_name(scale, slot, stride, number);
+        if (name)
+            write_x_tick(plot, (double)slot + 1, name, &written);
+    }
+    mlp_grid_centre(plot->grid, row + 2, plot->left + plot->columns / 2, plot->first, plot->end,
+                    scale->label, MLP_PLAIN);
+}
+
+static void write_panel(mlp_text_plot *plot, int row) {
+    const mlp_panel *panel = plot->panel;
+    const char *above[] = {panel->title, panel->subtitle, panel->y.label};
+    for (size_t i = 0; i < G_N_ELEMENTS(above); i++) {
+        int middle = i < 2 ? plot->left + plot->columns / 2 : (plot->first + plot->left - 2) / 2;
+        if (*above[i])
+            mlp_grid_centre(plot->grid, row++, middle, plot->first, plot->end, above[i], MLP_PLAIN);
+    }
+    plot->top = row;
+    if (panel->x.kind != MLP_SCALE_NONE) {
+        write_y_axis(plot);
+        write_x_axis(plot);
+    }
+    mlp_text_marks(plot);
+}
+
+static void write_legend(mlp_grid *grid, const mlp_figure *figure, int left) {
+    int row = grid->rows, column = left;
+    for (const mlp_key *key = figure->keys; key < figure->keys + figure->key_count; key++) {
+        if (column > left &&
+            column + MLP_SWATCH + 1 + mlp_grid_measure(grid, key->text) > grid->columns) {
+            row++;
+            column = left;
         }
-    }
-    end_line(c);
-}
-
-static void write_legend(canvas *c) {
-    for (size_t i = 0; c->figure->curve_count > 1 && i < c->figure->curve_count; i++) {
-        g_string_append_printf(c->out, "%*s", c->margin + 2, "");
-        for (int repeat = 0; repeat < 3; repeat++)
-            write_cell(c, (cell){.dots = 2 | 16, .curve = (unsigned char)i});
-        g_string_append_c(c->out, ' ');
-        write_caption(c, *c->figure->curves[i].name ? c->figure->curves[i].name : " ", 0);
+        mlp_text_swatch(grid, figure, key, row, column);
+        column += MLP_SWATCH + 1;
+        column += mlp_grid_write(grid, row, column, key->text, INT_MAX, MLP_PLAIN) + 3;
     }
 }
 
-static void write_figure(canvas *c) {
-    int middle = c->margin + 2 + c->columns / 2;
-    write_caption(c, c->figure->title, middle);
-    write_caption(c, c->figure->ylabel, c->margin / 2);
-    for (int row = 0; row < c->rows; row++)
-        write_row(c, row);
-    write_x_axis(c);
-    write_caption(c, c->figure->xlabel, middle);
-    write_legend(c);
-    write_caption(c, c->layout.note, middle);
+static void write_ramp(mlp_grid *grid, const mlp_figure *figure, int middle) {
+    int low = mlp_grid_measure(grid, figure->ramp_low) + 1, row = grid->rows;
+    int column = MAX(middle - MLP_RAMP / 2, low);
+    mlp_grid_write(grid, row, column - low, figure->ramp_low, low, MLP_PLAIN);
+    mlp_text_ramp(grid, figure, row, column);
+    mlp_grid_write(grid, row, column + MLP_RAMP + 1, figure->ramp_high, INT_MAX, MLP_PLAIN);
 }
 
-/* The height is a whole number of rows per tick, so that even ticks are evenly spaced. */
-static void choose_size(canvas *c, int width) {
-    const mlp_axis *y = &c->layout.y;
-    for (size_t i = 0; i < y->tick_count; i++)
-        c->margin = MAX(c->margin, (int)strlen(y->ticks[i].label));
-    c->columns = MAX(width - c->margin - 7, 10);
-    int spaces = MAX((int)y->tick_count - 1, 1);
-    int room = (int)CLAMP(c->terminal.rows, 16, 30) - 9;
-    c->rows = MAX(room / spaces, 1) * spaces + 1;
+/* Returns the middle column. */
+static int write_panels(mlp_grid *grid, const mlp_figure *figure) {
+    int middle = grid->columns / 2, left = 2, top = 0;
+    for (size_t i = 0; i < figure->panel_count; i++) {
+        mlp_text_plot plot = plan(grid, figure, i);
+        if (i == 0) {
+            middle = figure->across == 1 ? plot.left + plot.columns / 2 : middle;
+            left = MIN(plot.left, 10);
+            mlp_grid_paragraph(grid, middle, figure->title, BOLD);
+        }
+        if (i % figure->across == 0)
+            top = grid->rows + (i > 0 && plot.panel->x.kind != MLP_SCALE_NONE);
+        write_panel(&plot, top);
+    }
+    write_legend(grid, figure, left);
+    if (*figure->ramp_high)
+        write_ramp(grid, figure, middle);
+    return middle;
 }
 
 char *mlp_figure_text(const mlp_figure *figure, mlp_terminal terminal, mlp_error *error) {
-    canvas c = {
-        .figure = figure,
-        .terminal = terminal,
-        .braille = terminal.unicode && (terminal.colour || figure->curve_count == 1),
-    };
-    size_t width = CLAMP(terminal.columns, 24, 120);
-    if (!mlp_lay_out(figure, width / 12, 6, &c.layout, error))
+    char hidden[MLP_NOTE_SIZE];
+    if (!mlp_check_figure(figure, hidden, error))
         return NULL;
-    choose_size(&c, (int)width);
-    c.cells = mlp_alloc_zeroed((size_t)c.rows * (size_t)c.columns, sizeof *c.cells, error);
-    if (!c.cells)
-        return NULL;
-    for (; c.curve < figure->curve_count; c.curve++)
-        mlp_trace_curve(&c.layout, &figure->curves[c.curve], 2 * (size_t)c.columns, draw_to, &c);
-    c.out = g_string_new(NULL);
-    write_figure(&c);
-    free(c.cells);
-    return g_string_free(c.out, FALSE); /* GLib allocates with malloc */
+    /* The last column stays free, since some terminals wrap on it. */
+    mlp_grid grid =
+        mlp_grid_open(terminal, (int)CLAMP(terminal.columns, FEWEST_COLUMNS, MOST_COLUMNS) - 1);
+    int middle =
+        figure->panel_count ? write_panels(&grid, figure) : mlp_text_diagram(&grid, figure);
+    mlp_grid_paragraph(&grid, middle, figure->note, MLP_PLAIN);
+    mlp_grid_paragraph(&grid, middle, hidden, MLP_PLAIN);
+    return mlp_grid_close(&grid);
 }

@@ -30,7 +30,7 @@ describe("a plot in the terminal", function()
   it("draws one point, a flat line, a legend, and says what a log axis leaves out", function()
     contains(text_plot "mlp.plot({5})", "*", "5.0 +")
     contains(text_plot "mlp.plot({0, 0, 0})", " 0.0 +*****")
-    contains(text_plot "mlp.plot({a = {1, 2}, b = {2, 1}})", "*** a\n", "ooo b\n")
+    contains(text_plot "mlp.plot({a = {1, 2}, b = {2, 1}})", "*** a   ooo b\n")
     contains(text_plot "mlp.plot({1, 0.01, 0, 1e-4}, {log = true})", "0.01 +", "not drawn: 1 value")
   end)
 
@@ -80,7 +80,7 @@ describe("a picture", function()
 
   it("leaves the old file whole when it fails", function()
     support.write("old.png", "old")
-    fails(function() mlp.plot({ 0 }, path "old.png", { log = true }) end, "above 0")
+    fails(function() mlp.plot({ 0 / 0 }, path "old.png") end, "no finite value")
     local _, errors = support.shell [[trap '' XFSZ; ulimit -f 1; mlp -e 'mlp.plot({1, 2}, "old.png")']]
     contains(errors, "cannot write old.png")
     assert.equal("old.png\n", (support.shell "ls old*"))

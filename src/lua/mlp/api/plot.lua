@@ -1,7 +1,8 @@
 local core = require "mlp.core"
+local curves = require "mlp.figures.curves"
+local figure = require "mlp.figures.figure"
 local names = require "mlp.names"
 local registry = require "mlp.registry"
-local screen = require "mlp.text.screen"
 local suggest = require "mlp.suggest"
 local types = require "mlp.types"
 
@@ -22,53 +23,19 @@ local OPTIONS = {
   { "log", types.boolean, "A logarithmic y axis.", default = false },
 }
 
----@class mlp.Curve
----@field name string
----@field values number[]|mlp.Matrix
----@field first? integer the x of the first value, 1 by default
----@field stride? integer
-
----@param curves mlp.Curve[]
----@param defaults {title: string?, xlabel: string?, ylabel: string?}
----@param path? string
----@param options table
-local function draw(curves, defaults, path, options)
-  local figure = table.move(curves, 1, #curves, 1, options)
-  if options.log and defaults.ylabel then
-    defaults.ylabel = defaults.ylabel .. " (log scale)"
-  end
-  for name, text in pairs(defaults) do
-    figure[name] = figure[name] or text
-  end
-  if path then
-    core.figure_save(figure, path)
-  else
-    screen.say(core.figure_text(figure, core.terminal "stdout"):sub(1, -2))
-  end
-end
-
----@param history mlp.History
----@return string
-local function unit_of(history) return history.batches == 1 and "iteration" or "epoch" end
-
 define {
   name = "history:plot",
   params = { PATH },
   options = OPTIONS,
-  summary = "Plots the loss of each epoch, and val_loss if there is one.",
+  summary = "Plots the loss of each epoch, and val_loss if there is one, and marks the best epoch.",
   example = 'net:train(x, y, {epochs = 1000}):plot("loss.png", {log = true})',
   ---@param history mlp.History
   ---@param path? string
   ---@param options table
   run = function(history, path, options)
-    if #history.loss == 0 then
-      core.fail "there is no loss to plot: the latest training did not finish an epoch"
-    end
-    local stride, unit = rawget(history, "stride"), unit_of(history)
-    local curves = { { name = "training", values = history.loss, stride = stride } }
-    curves[2] = #history.val_loss > 0 and { name = "validation", values = history.val_loss, stride = stride }
-      or nil
-    draw(curves, { title = "Loss by " .. unit, xlabel = unit, ylabel = "loss" }, path, options)
+    local list, unit = curves.of_history(history, "training", "validation"), curves.unit_of(history)
+    local labels = { title = "Loss by " .. unit, xlabel = unit, ylabel = "loss" }
+    figure.show(curves.describe(list, labels, options.log), path, options)
   end,
 }
 
@@ -89,19 +56,20 @@ define {
   ---@param path? string
   ---@param options table
   run = function(dbg, path, options)
-    local curves = {}
+    local list = {}
     for i, name in ipairs(options.names or { "loss" }) do
       local reference = names.parse_probe(dbg, name)
       local rows, cols = core.probe_shape(dbg, reference)
-      curves[i] = dbg:trace(name)
-      curves[i].name = (reference.row or rows * cols == 1) and reference.text or "norm of " .. reference.text
-      if #curves[i].values == 0 then
+      list[i] = dbg:trace(name)
+      list[i].name = (reference.row or rows * cols == 1) and reference.text or "norm of " .. reference.text
+      if #list[i].values == 0 then
         core.fail "there is nothing to plot yet; finish an iteration first, with step or run 1000"
       end
     end
-    local subject = #curves == 1 and curves[1].name or "value"
-    local title = (subject == "loss" and "Loss" or #curves == 1 and subject or "Values") .. " by iteration"
-    draw(curves, { title = title, xlabel = "iteration", ylabel = subject }, path, options)
+    local subject = #list == 1 and list[1].name or "value"
+    local title = (subject == "loss" and "Loss" or #list == 1 and subject or "Values") .. " by iteration"
+    local labels = { title = title, xlabel = "iteration", ylabel = subject }
+    figure.show(curves.describe(list, labels, options.log), path, options)
   end,
 }
 
@@ -110,23 +78,28 @@ define {
   params = { { "curves", types.table }, PATH },
   options = OPTIONS,
   summary = "Plots up to eight lists or histories by name, or one flat list.",
+  details = "A history gives its loss and its best epoch, and among up to four names its val_loss too.",
   example = "mlp.plot({squares = {1, 4, 9, 16}, cubes = {1, 8, 27, 64}})",
   ---@param named table
   ---@param path? string
   ---@param options table
   run = function(named, path, options)
-    local curves, defaults = {}, {}
+    local list, labels = {}, {}
     if named[1] ~= nil or next(named) == nil then
-      curves[1], named = { name = "the list", values = named }, {}
+      list[1], named = { name = "the list", values = named }, {}
     end
-    for i, name in ipairs(suggest.keys(named)) do
+    local keys = suggest.keys(named)
+    for _, name in ipairs(keys) do
       local values = named[name]
+      local more = { { name = name, values = values } }
       if types.history.accepts(values) then
-        values, defaults.xlabel, defaults.ylabel = values.loss, unit_of(values), "loss"
+        more = curves.of_history(values, name, 2 * #keys <= curves.MOST and name .. ", validation" or nil)
+        labels.xlabel = labels.xlabel == "epoch" and "epoch" or curves.unit_of(values)
+        labels.ylabel = "loss"
       end
-      curves[i] = { name = name, values = values }
+      table.move(more, 1, #more, #list + 1, list)
     end
-    defaults.title = #curves == 1 and next(named) or nil
-    draw(curves, defaults, path, options)
+    labels.title = #keys == 1 and keys[1] or nil
+    figure.show(curves.describe(list, labels, options.log), path, options)
   end,
 }

@@ -1,0 +1,76 @@
+---@meta
+-- For the type checker: a figure, as include/mlp/plot.h describes it and src/bind/figure.c reads it.
+
+---@alias mlp.Numbers mlp.Matrix|number[]|number
+---@alias mlp.MarkKind "line"|"dots"|"best"|"bar"|"span"|"cells"|"regions"
+
+---@class mlp.Scale
+---@field kind? "values"|"counts"|"range"|"slots"|"none"
+---@field label? string
+---@field log? boolean
+---@field low? number
+---@field high? number
+---@field slots? integer
+---@field names? any[]
+---@field remarks? string[]
+
+---@class mlp.Mark
+---@field kind mlp.MarkKind
+---@field colour? integer from 1; black if absent
+---@field x? mlp.Numbers
+---@field y? mlp.Numbers
+---@field first? number
+---@field stride? number
+---@field slot? integer
+---@field classes? mlp.Matrix from 0
+---@field values? mlp.Matrix
+---@field numbers? mlp.Matrix
+---@field limit? number
+
+---@class mlp.Panel
+---@field title? string
+---@field subtitle? string
+---@field x mlp.Scale
+---@field y mlp.Scale
+---@field marks mlp.Mark[]
+
+---@class mlp.Key
+---@field kind mlp.MarkKind
+---@field text string
+---@field colour? integer
+
+---@class mlp.Node
+---@field name? string
+---@field facts? {name: string, value: string}[]
+
+---@class mlp.Stage: mlp.Node
+---@field title? string
+---@field subtitle? string
+---@field width integer
+---@field units? mlp.Node[]
+---@field edge_title? string
+---@field edge_subtitle? string
+---@field weights? mlp.Matrix
+---@field weight_texts? string[]
+---@field marks_units? boolean
+---@field marks_edges? boolean
+---@field is_backward? boolean
+
+---@class mlp.Figure
+---@field title? string
+---@field note? string
+---@field panels? mlp.Panel[]
+---@field across? integer
+---@field stages? mlp.Stage[]
+---@field keys? mlp.Key[]
+---@field ramp_low? string
+---@field ramp_high? string
+---@field is_signed? boolean
+
+---What a figure of a net is made from.
+---@class mlp.Subject
+---@field net mlp.Net
+---@field x? any a data set, or a matrix of inputs
+---@field y? any
+---@field is_given? boolean the rows come from the option `data`
+---@field terminal? {columns: integer, rows: integer} absent for a picture

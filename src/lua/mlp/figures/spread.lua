@@ -1,0 +1,37 @@
+-- A labelled row for each group, with its values as dots and their mean ± deviation.
+local core = require "mlp.core"
+local figure = require "mlp.figures.figure"
+local format = require "mlp.text.format"
+
+---@param groups {label: string, mean: number, deviation: number, values: number[]}[]
+---@param path? string
+---@param options? {title: string?, xlabel: string?, ylabel: string?, log: boolean?}
+return function(groups, path, options)
+  options = options or {}
+  if #groups == 0 then
+    core.fail "there is nothing to plot: no group has a value"
+  end
+  local marks, names, remarks = {}, {}, {}
+  for slot, group in ipairs(groups) do
+    local mean, deviation = group.mean, group.deviation
+    local has_spread = #group.values > 1 and deviation == deviation
+    deviation = has_spread and deviation or 0
+    names[slot], remarks[slot] = group.label, "no value"
+    if #group.values > 0 then
+      remarks[slot] = format.number(mean, 4) .. (has_spread and " ± " .. format.number(deviation, 2) or "")
+      marks[#marks + 1] = { kind = "dots", x = group.values, slot = slot, colour = 1 }
+      marks[#marks + 1] = { kind = "span", x = { mean - deviation, mean, mean + deviation }, slot = slot }
+    end
+  end
+  ---@type mlp.Figure
+  local described = {
+    panels = {
+      { x = {}, y = { kind = "slots", slots = #groups, names = names, remarks = remarks }, marks = marks },
+    },
+    keys = { { kind = "dots", colour = 1, text = "one run" }, { kind = "span", text = "mean ± deviation" } },
+  }
+  if options.log then
+    figure.use_log(described, "x")
+  end
+  figure.show(described, path, options)
+end

@@ -90,6 +90,17 @@ typedef struct {
 bool mlp_data_split(const mlp_data *data, mlp_split split, uint32_t *picks, mlp_data *kept,
                     mlp_data *held, mlp_error *error);
 
+typedef struct {
+    size_t index, count; /* from 0, and of all folds */
+    int64_t seed;
+    bool ordered; /* folds are runs of rows, in place of a random deal of each class */
+} mlp_fold;
+
+/* Like mlp_data_split. Each row is held by exactly one fold, and the folds differ by at most one
+ * row, in each class too unless they are ordered. */
+bool mlp_data_fold(const mlp_data *data, mlp_fold fold, uint32_t *picks, mlp_data *kept,
+                   mlp_data *held, mlp_error *error);
+
 typedef enum { MLP_XOR, MLP_CIRCLES, MLP_MOONS, MLP_SPIRALS, MLP_BLOBS, MLP_SINE } mlp_pattern;
 extern const char *const mlp_pattern_names[];
 

@@ -177,6 +177,22 @@ static int split(lua_State *L) {
     return 2;
 }
 
+/* (data, fold from 1, number of folds, options) */
+static int fold(lua_State *L) {
+    const mlp_data *data = data_at(L, 1);
+    mlp_fold how = {(size_t)luaL_checkinteger(L, 2) - 1, (size_t)luaL_checkinteger(L, 3),
+                    bind_get_integer(L, 4, "seed", 0), bind_get_boolean(L, 4, "ordered")};
+    lua_getiuservalue(L, 1, TABLE_ANCHOR);
+    uint32_t *picks = lua_newuserdatauv(L, data->rows * sizeof *picks, 0);
+    int top = lua_gettop(L);
+    mlp_data kept, held;
+    mlp_error error;
+    bind_check(L, mlp_data_fold(data, how, picks, &kept, &held, &error), &error);
+    push_data(L, &kept, top - 1, top);
+    push_data(L, &held, top - 1, top);
+    return 2;
+}
+
 static int describe(lua_State *L) {
     const mlp_data *data = data_at(L, 1);
     const mlp_table *table = data->table;
@@ -264,6 +280,7 @@ void bind_open_data(lua_State *L) {
         {"data", wrap_matrices},
         {"draw_pattern", draw_pattern},
         {"split", split},
+        {"fold", fold},
         {"describe_data", describe},
         {"describe_column", describe_column},
         {"column", column},

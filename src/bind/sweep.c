@@ -1,5 +1,10 @@
+#include "sweep.h"
+
 #include "bind.h"
 
 void bind_open_sweep(lua_State *L) {
-    (void)L;
+    bind_open_workers(L);
+    bind_open_journal(L);
+    bind_open_json(L);
+    bind_open_ranks(L);
 }

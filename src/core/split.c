@@ -85,3 +85,50 @@ bool mlp_data_split(const mlp_data *data, mlp_split split, uint32_t *picks, mlp_
                           split.fraction, data->rows);
     return ok;
 }
+
+/* Lines the shuffled rows up class by class, and deals them to the folds in turn. */
+static bool deal(const mlp_data *data, mlp_fold fold, uint32_t *order, bool *is_held,
+                 mlp_error *error) {
+    size_t classes = mlp_data_classes(data);
+    size_t *places = mlp_alloc_zeroed(classes + 2, sizeof *places, error);
+    if (!places)
+        return false;
+    for (size_t row = 0; row < data->rows; row++) {
+        order[row] = (uint32_t)row;
+        places[1 + (classes ? mlp_data_class(data, row) : 0)]++;
+    }
+    for (size_t c = 1; c < classes; c++)
+        places[c] += places[c - 1];
+    mlp_rng rng = mlp_rng_stream(fold.seed, MLP_FOR_SPLIT, 0);
+    mlp_rng_shuffle(&rng, order, data->rows);
+    for (size_t i = 0; i < data->rows; i++) {
+        size_t place = places[classes ? mlp_data_class(data, order[i]) : 0]++;
+        is_held[order[i]] = place % fold.count == fold.index;
+    }
+    free(places);
+    return true;
+}
+
+bool mlp_data_fold(const mlp_data *data, mlp_fold fold, uint32_t *picks, mlp_data *kept,
+                   mlp_data *held, mlp_error *error) {
+    if (fold.count < 2 || fold.count > data->rows)
+        return MLP_REFUSE(error,
+                          "the number of folds must be at least 2 and at most the number of "
+                          "rows, which is %zu; not %zu",
+                          data->rows, fold.count);
+    if (fold.index >= fold.count)
+        return MLP_REFUSE(error, "there is no fold %zu of %zu; the fold comes first, as in (1, 5)",
+                          fold.index + 1, fold.count);
+    bool *is_held = mlp_alloc_zeroed(data->rows, sizeof *is_held, error);
+    if (!is_held)
+        return false;
+    bool ok = fold.ordered || deal(data, fold, picks, is_held, error);
+    for (size_t row = 0; fold.ordered && row < data->rows; row++)
+        is_held[row] = (uint64_t)row * fold.count / data->rows == fold.index;
+    if (ok) {
+        *kept = select_rows(data, is_held, false, picks);
+        *held = select_rows(data, is_held, true, picks + kept->rows);
+    }
+    free(is_held);
+    return ok;
+}

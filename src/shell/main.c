@@ -2,6 +2,7 @@
 #include "interrupt.h"
 #include "mlp/runtime.h"
 #include "module.h"
+#include "ranks.h"
 
 #include <getopt.h>
 #include <lauxlib.h>
@@ -25,7 +26,7 @@ static const char USAGE[] =
     "  --help        print this text\n"
     "\n"
     "Environment: MLP_THREADS, MLP_ISA (avx512, avx2, neon, portable), MLP_HISTORY,\n"
-    "NO_COLOR.\n";
+    "MLP_MPI (off, or the path of mlp_mpi.so), NO_COLOR.\n";
 
 typedef struct {
     int count;
@@ -66,11 +67,16 @@ static int parse(call *c) {
         fputs("mlp: --echo is for piped input, as in: mlp --echo < FILE\n", stderr);
         return EXIT_WRONG_CALL;
     }
+    if (c->interactive && bind_is_launched()) {
+        fputs("mlp: under an MPI launcher there is no prompt; run: mpirun mlp FILE.lua\n", stderr);
+        return EXIT_WRONG_CALL;
+    }
     mlp_error error;
-    if (bind_configure(c->threads, &error))
+    bool is_configured = bind_configure(c->threads, &error);
+    if (is_configured && (!bind_is_launched() || bind_join_ranks(&error)))
         return GO_ON;
     fprintf(stderr, "mlp: %s\n", error.message);
-    return EXIT_WRONG_CALL;
+    return is_configured ? EXIT_FAILURE : EXIT_WRONG_CALL;
 }
 
 static int write_over_progress(lua_State *L) {
@@ -111,6 +117,16 @@ static void open_libraries(lua_State *L, const call *c) {
     interrupt_install(L);
 }
 
+/* On all ranks but the first, this returns only if the script turns out to have a sweep. */
+static void line_up_ranks(lua_State *L) {
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "mlp.sweep.ranks");
+    lua_call(L, 1, 1);
+    lua_getfield(L, -1, "line_up");
+    lua_call(L, 0, 0);
+    lua_pop(L, 1);
+}
+
 static int run(lua_State *L, const call *c) {
     session_result result = SESSION_READY;
     for (const char **code = c->codes; *code && result == SESSION_READY; code++) {
@@ -133,6 +149,8 @@ static int run(lua_State *L, const call *c) {
 static int protected_main(lua_State *L) {
     const call *c = lua_touserdata(L, 1);
     open_libraries(L, c);
+    if (bind_has_ranks())
+        line_up_ranks(L);
     lua_pushinteger(L, run(L, c));
     return 1;
 }

@@ -1,1 +1,283 @@
 -- Sweeps and cross-validation.
+local core = require "mlp.core"
+local registry = require "mlp.registry"
+local suggest = require "mlp.suggest"
+local types = require "mlp.types"
+
+local define = registry.define
+
+---Most scripts have no sweep, so its modules load on first use.
+---@type table<string, any>
+local parts = setmetatable({}, { __index = function(_, name) return (require("mlp.sweep." .. name)) end })
+
+registry.topic(
+  "sweeps",
+  [[
+results[i] holds the parameters of trial i and its numbers, or its error. Names sort alphabetically and
+the last varies fastest. Printing the results shows the mean and the standard deviation over seeds.
+Each trial runs in a process of its own, with seeds that depend on its parameters alone, so the
+results are the same on any number of workers, after a restart, and under mpirun.]]
+)
+
+local Results = registry.class { prefix = "results", noun = "a sweep's result" }
+
+---@type table<table, mlp.Sweep> by the results, which are just the list of rows
+local sweep_of = setmetatable({}, { __mode = "k" })
+
+local member = Results.__index
+
+---@param results table
+---@param key any
+---@return any # nil past the last row, as ipairs needs
+function Results.__index(results, key) return type(key) ~= "number" and member(results, key) or nil end
+
+---@param results table
+---@return string
+function Results.__tostring(results) return parts.report.text(sweep_of[results], results) end
+
+---@param plan mlp.Plan
+---@param index integer
+---@param outcome mlp.Outcome
+---@return table
+local function row_of(plan, index, outcome)
+  local row = plan.grid:params(index)
+  for name, value in pairs(outcome.values or {}) do
+    row[name] = value
+  end
+  row.error = outcome.error
+  return row
+end
+
+---@param plan mlp.Plan
+---@param options table
+---@return table results
+local function sweep(plan, options)
+  if options.retry and not options.log then
+    core.fail "retry has no effect without a log; name one, or leave retry out"
+  end
+  local over = options.over or { plan.grid.values.seed and "seed" }
+  for _, name in ipairs(over) do
+    if not plan.grid.values[name] then
+      local remedy = suggest.remedy(name, plan.grid.names)
+      core.fail(("over names %s, which is not in the grid; %s"):format(types.quote(name), remedy))
+    end
+  end
+  local results = {}
+  for index, outcome in ipairs(parts.run.all(plan, options)) do
+    results[index] = row_of(plan, index, outcome)
+  end
+  sweep_of[results] = { plan = plan, over = over }
+  return setmetatable(results, Results)
+end
+
+local worker_count = types.new(
+  ("a whole number from 1 to %d"):format(core.most_workers),
+  function(value) return types.count.accepts(value) and value <= core.most_workers end
+)
+worker_count.tidy = math.tointeger
+
+local WORKERS =
+  { "workers", worker_count, "Trials at a time, on each rank under MPI. One per core if not given." }
+local LOG =
+  { "log", types.path, "A file that gets each finished trial. Another run does only what is missing." }
+local RETRY = { "retry", types.boolean, "Runs the trials again that failed in the log.", default = false }
+local QUIET = { "quiet", types.boolean, "No progress bar and no closing report.", default = false }
+
+local EXAMPLE = [[
+function trial(p)
+  local net = mlp.net{2, 2, 2, lr = p.lr, seed = p.seed}
+  return {loss = net:train(x, y).loss[100]}
+end
+results = mlp.sweep({lr = {0.1, 1}, seed = {1, 2, 3}}, trial)
+]]
+
+define {
+  name = "mlp.sweep",
+  params = { { "grid", types.table }, { "trial", types.callback } },
+  options = {
+    WORKERS,
+    LOG,
+    RETRY,
+    {
+      "over",
+      types.list_of(types.string, 'a list of names, such as {"seed", "fold"}'),
+      "The parameters that the summary averages over; seed if not given.",
+    },
+    QUIET,
+  },
+  summary = "Calls trial(params) for each combination of the grid's lists, on all cores.",
+  details = "A trial returns a table of numbers, or an evaluation. One that fails or crashes is recorded, and "
+    .. "the rest go on. What a trial changes in its upvalues is lost when it ends.",
+  example = EXAMPLE .. "results",
+  ---@param grid table
+  ---@param trial function
+  ---@param options table
+  run = function(grid, trial, options)
+    return sweep(
+      { grid = parts.grid.new(grid), trial = trial, code = parts.run.hash_of(trial), settings = {} },
+      options
+    )
+  end,
+}
+
+---@param results table
+---@return string[] # at least one
+local function value_names(results)
+  local names = parts.summary.value_names(sweep_of[results], results)
+  local failure = results[1] and results[1].error
+  return #names > 0 and names
+    or core.fail("no trial returned a number" .. (failure and "; the first failed with: " .. failure or ""))
+end
+
+---@param results table
+---@param name string
+local function check_value_name(results, name)
+  local names = value_names(results)
+  if not types.choice(names).accepts(name) then
+    core.fail(("no trial returned %s; %s"):format(types.quote(name), suggest.remedy(name, names)))
+  end
+end
+
+define {
+  name = "results:best",
+  params = { { "name", types.string }, { "direction", types.choice { "min", "max" }, optional = true } },
+  usage = 'results:best(name [, "max"])',
+  summary = "The row of the trial with the lowest value of this name, or the highest. NaN never wins.",
+  example = EXAMPLE .. 'results:best("loss")',
+  ---@param results table
+  ---@param name string
+  ---@param direction? string
+  run = function(results, name, direction)
+    check_value_name(results, name)
+    local best
+    for _, row in ipairs(results) do
+      local value = row[name]
+      if type(value) == "number" and value == value then
+        local wins = not best
+          or direction == "max" and value > best[name]
+          or direction ~= "max" and value < best[name]
+        best = wins and row or best
+      end
+    end
+    return best or core.fail(("%s is NaN in every trial, so none is best"):format(name))
+  end,
+}
+
+define {
+  name = "results:summary",
+  summary = "What printing shows: a list of {params, trials, failed, mean, deviation, values}.",
+  details = "The last three hold an entry for each name that the trials returned.",
+  example = EXAMPLE .. "results:summary()[1].mean.loss",
+  ---@param results table
+  run = function(results) return parts.summary.groups(sweep_of[results], results) end,
+}
+
+define {
+  name = "results:save",
+  params = { { "path", types.path } },
+  summary = "Writes a CSV with a line for each trial: its parameters, its numbers and any error.",
+  example = EXAMPLE .. 'results:save("results.csv")',
+  ---@param results table
+  ---@param path string
+  run = function(results, path)
+    if not path:lower():find "%.csv$" and not path:find "^/dev/" then
+      core.fail(("cannot save results as %s: the name must end in .csv"):format(path))
+    end
+    local grid = sweep_of[results].plan.grid
+    local names = parts.summary.value_names(sweep_of[results], results)
+    names = table.move(names, 1, #names, #grid.names + 1, table.move(grid.names, 1, #grid.names, 1, {}))
+    for _, row in ipairs(results) do
+      names[#names + 1] = row.error and names[#names] ~= "error" and "error" or nil
+    end
+    core.write_file(path, parts.csv(names, results))
+  end,
+}
+
+define {
+  name = "results:rerun",
+  params = { { "trial", types.either(types.count, types.new("a row of the results", types.table.accepts)) } },
+  options = {
+    {
+      "here",
+      types.boolean,
+      "Calls the function in this process and returns all that it returns, such as a net after its numbers.",
+      default = false,
+    },
+  },
+  summary = "Repeats one trial alone, given its number or its row, with the same bits. Returns a new row.",
+  example = EXAMPLE .. 'results:rerun(results:best("loss"))',
+  ---@param results table
+  ---@param which integer|table
+  ---@param options table
+  run = function(results, which, options)
+    local plan = sweep_of[results].plan
+    local row = type(which) == "table" and which or results[which]
+    local index = row and plan.grid:find(row)
+      or core.fail(
+        row and "that row's parameters are not in the grid; give a row of these results, or its number"
+          or ("there is no trial %d; the last is %d"):format(which, #results)
+      )
+    if options.here then
+      return parts.trial.run_here(plan, index)
+    end
+    return row_of(plan, index, parts.run.alone(plan, index))
+  end,
+}
+
+local FOLD_SEED = { "seed", types.integer, "Another seed deals other folds." }
+local ORDERED =
+  { "ordered", types.boolean, "Each fold is a run of rows, in place of a draw.", default = false }
+
+---@param data mlp.Data
+---@param index integer
+---@param count integer
+---@param options table
+---@return mlp.Data train
+---@return mlp.Data test
+local function fold(data, index, count, options)
+  if options.ordered and options.seed then
+    core.fail "seed has no effect with ordered = true; leave one of them out"
+  end
+  return core.fold(data, index, count, options)
+end
+
+define {
+  name = "data:fold",
+  params = { { "i", types.count }, { "k", types.count } },
+  options = { FOLD_SEED, ORDERED },
+  summary = "Two data sets: the rest, and fold i of k. Each row is in one fold, and each class is dealt evenly.",
+  example = 'train, test = mlp.dataset("moons"):fold(1, 5)',
+  run = fold,
+}
+
+define {
+  name = "data:cross_validate",
+  params = { { "k", types.count }, { "trial", types.callback } },
+  options = { FOLD_SEED, ORDERED, WORKERS, LOG, RETRY, QUIET },
+  summary = "Calls trial(train, test, fold) for each of k folds, as a sweep, and returns its results.",
+  example = [[
+mlp.dataset("moons"):cross_validate(5, function(train, test)
+  return mlp.fit(train, {epochs = 20}):evaluate(test)
+end)]],
+  ---@param data mlp.Data
+  ---@param count integer
+  ---@param trial function
+  ---@param options table
+  run = function(data, count, trial, options)
+    fold(data, 1, count, options) -- refuses a wrong count here, and not in each trial
+    local folds = {}
+    for i = 1, count do
+      folds[i] = i
+    end
+    options.over = { "fold" }
+    return sweep({
+      grid = parts.grid.new { fold = folds },
+      trial = function(params)
+        local train, test = fold(data, params.fold, count, options)
+        return trial(train, test, params.fold)
+      end,
+      code = parts.run.hash_of(trial),
+      settings = { rows = #data, seed = options.seed or 0, ordered = options.ordered },
+    }, options)
+  end,
+}

@@ -1,0 +1,223 @@
+/* The life of a process as an MPI rank. What the ranks say to each other is in sweep/ranks.lua. */
+#include "ranks.h"
+
+#include "bind.h"
+#include "sweep.h"
+#include "transport.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const mlp_transport *transport;
+static mlp_world world;
+static bool is_in_sweep;
+
+/* Of a rank that is not the first: its stderr, which is shown only if it fails, and the real one.
+ */
+static FILE *held_errors;
+static int real_errors = -1;
+
+/* How many copies the launcher started: 0 without one, and -1 if it does not say. */
+static long launched_size(void) {
+    static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
+        const char *size = getenv(SIZES[i]);
+        if (size)
+            return strtol(size, NULL, 10);
+    }
+    return getenv("PMIX_RANK") || getenv("PMI_RANK") ? -1 : 0;
+}
+
+bool bind_is_launched(void) {
+    const char *choice = getenv("MLP_MPI");
+    long size = launched_size();
+    return size != 0 && size != 1 && !(choice && strcmp(choice, "off") == 0);
+}
+
+bool bind_has_ranks(void) {
+    return transport && world.size > 1;
+}
+
+/* Empty where the system has no /proc. MLP_MPI must then name the part. */
+static void find_own_folder(char folder[PATH_MAX]) {
+    char *slash = realpath("/proc/self/exe", folder) ? strrchr(folder, '/') : NULL;
+    *(slash ? slash : folder) = '\0';
+}
+
+static bool find_part(char *path, size_t size) {
+    static const char *const PLACES[] = {"", "/../lib/mlp"};
+    const char *named = getenv("MLP_MPI");
+    if (named && *named)
+        return snprintf(path, size, "%s", named) > 0;
+    char folder[PATH_MAX];
+    find_own_folder(folder);
+    for (size_t i = 0; *folder && i < sizeof PLACES / sizeof *PLACES; i++)
+        if (snprintf(path, size, "%s%s/mlp_mpi.so", folder, PLACES[i]) > 0 &&
+            access(path, F_OK) == 0)
+            return true;
+    return false;
+}
+
+static const mlp_transport *load_part(mlp_error *error) {
+    char path[PATH_MAX + 32];
+    bool is_found = find_part(path, sizeof path);
+    /* MPI's own plug-ins need its symbols. */
+    void *part = is_found ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
+    const mlp_transport *loaded = part ? dlsym(part, MLP_TRANSPORT_SYMBOL) : NULL;
+    if (!loaded)
+        snprintf(
+            error->message, sizeof error->message,
+            "an MPI launcher started several copies, but the MPI part is missing (%s); install "
+            "MPI (libopenmpi-dev) and build mlp again, or run it without the launcher",
+            is_found ? dlerror() : "no mlp_mpi.so beside mlp or in ../lib/mlp");
+    return loaded;
+}
+
+static void hold_output(void) {
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nothing >= 0)
+        dup2(nothing, STDOUT_FILENO);
+    held_errors = tmpfile();
+    if (held_errors) {
+        real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+        dup2(fileno(held_errors), STDERR_FILENO);
+    }
+}
+
+static void report_early_end(void) {
+    enum { LAST_BYTES = 2000 };
+    char text[LAST_BYTES];
+    size_t size = 0;
+    if (held_errors && real_errors >= 0) {
+        dup2(real_errors, STDERR_FILENO);
+        if (fseek(held_errors, -LAST_BYTES, SEEK_END) != 0)
+            fseek(held_errors, 0, SEEK_SET);
+        size = fread(text, 1, sizeof text, held_errors);
+    }
+    fprintf(stderr,
+            "%.*smlp: the script ended on rank %d while rank 0 was in a sweep; every rank must "
+            "see the same files and reach the same sweeps\n",
+            (int)size, text, world.rank);
+}
+
+/* Runs at exit, so os.exit is covered. The other ranks end properly only through `leave`. */
+static void part_from_ranks(void) {
+    fflush(NULL);
+    if (world.rank > 0)
+        report_early_end();
+    if (world.rank > 0 || is_in_sweep)
+        transport->abort();
+    for (int rank = 1; rank < world.size; rank++)
+        transport->send(rank, "", 0);
+    transport->finish();
+}
+
+bool bind_join_ranks(mlp_error *error) {
+    long launched = launched_size();
+    error->status = MLP_INVALID;
+    transport = load_part(error);
+    if (!transport)
+        return false;
+    world = transport->start();
+    if (launched > 1 && world.size != launched) {
+        snprintf(error->message, sizeof error->message,
+                 "the launcher started %ld copies, but MPI sees %d; use the mpirun of the MPI that "
+                 "mlp was built with, or set MLP_MPI=off for copies that work alone",
+                 launched, world.size);
+        transport->finish();
+        return false;
+    }
+    setenv("MLP_MPI", "off", 1); /* an mlp that the script starts is not a rank */
+    if (world.rank > 0)
+        hold_output();
+    atexit(part_from_ranks);
+    return true;
+}
+
+/* The rest of the script, its finalizers too, is for the first rank alone. */
+static _Noreturn void leave(void) {
+    transport->finish();
+    _exit(EXIT_SUCCESS);
+}
+
+static void check_joined(lua_State *L) {
+    if (!transport)
+        bind_raise(L, "this process is not an MPI rank");
+}
+
+/* Gives {rank, size, neighbours}; or nil, and whether a launcher is being ignored. */
+static int describe_world(lua_State *L) {
+    if (!bind_has_ranks()) {
+        lua_pushnil(L);
+        lua_pushboolean(L, bind_is_launched());
+        return 2;
+    }
+    lua_createtable(L, 0, 3);
+    bind_set_integer(L, "rank", (size_t)world.rank);
+    bind_set_integer(L, "size", (size_t)world.size);
+    bind_set_integer(L, "neighbours", (size_t)world.neighbours);
+    return 1;
+}
+
+/* Says whether the other ranks are busy, and gives what was said before. */
+static int mark_sweep(lua_State *L) {
+    bool was_in_sweep = is_in_sweep;
+    is_in_sweep = lua_toboolean(L, 1);
+    fflush(NULL); /* the others are about to read what the script has written */
+    lua_pushboolean(L, was_in_sweep);
+    return 1;
+}
+
+static int send_message(lua_State *L) {
+    size_t size;
+    const char *bytes = luaL_checklstring(L, 2, &size);
+    luaL_argcheck(L, size > 0 && size <= INT_MAX, 2, "empty or too long");
+    check_joined(L);
+    transport->send((int)luaL_checkinteger(L, 1), bytes, (int)size);
+    return 0;
+}
+
+/* Gives a message and its sender. If none has come, it sleeps for the given part of a second:
+ * MPI's own waiting would keep a core busy. An empty message ends the process. */
+static int receive_message(lua_State *L) {
+    struct timespec pause = {.tv_nsec = (long)(1e9 * luaL_optnumber(L, 1, 0))};
+    check_joined(L);
+    int from, size;
+    if (!transport->probe(&from, &size)) {
+        if (pause.tv_nsec > 0)
+            nanosleep(&pause, NULL);
+        return 0;
+    }
+    luaL_Buffer text;
+    transport->receive(from, luaL_buffinitsize(L, &text, (size_t)size), size);
+    if (size == 0)
+        leave();
+    luaL_pushresultsize(&text, (size_t)size);
+    lua_pushinteger(L, from);
+    return 2;
+}
+
+/* (open Lua file, path) makes the file append to that path. */
+static int redirect_file(lua_State *L) {
+    const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    int file = open(luaL_checkstring(L, 2), O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file < 0)
+        return luaL_fileresult(L, false, lua_tostring(L, 2));
+    if (stream->closef)
+        dup2(file, fileno(stream->f));
+    close(file);
+    return 0;
+}
+
+void bind_open_ranks(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"world", describe_world},    {"mark_sweep", mark_sweep},       {"send", send_message},
+        {"receive", receive_message}, {"redirect_file", redirect_file}, {NULL, NULL},
+    };
+    luaL_setfuncs(L, FUNCTIONS, 0);
+}

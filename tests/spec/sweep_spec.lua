@@ -416,6 +416,20 @@ trial 6 failed: ]],
     end, "NaN in every")
   end)
 
+  it("plot a value for each group, and say where trials are missing", function()
+    local text = support.session [[
+r = mlp.sweep({lr = {1, 2}, kind = {"a", "b"}, seed = {1, 2, 3}}, function(p)
+  return {acc = p.lr, loss = p.lr == 2 and p.seed == 3 and 0 / 0 or p.lr * p.seed}
+end);
+r:plot()
+r:plot("acc", {title = "Mine"})
+r:plot("groups.png")]]
+    contains(text, "loss over 3 seeds", "a, lr 1", "b, lr 2 (2 of 3)", "Mine")
+    assert.same({ 2, 2 }, { count(text, "2 [^%d\n]+ 1\n"), count(text, "3 [^%d\n]+ 1%.4\n") })
+    contains(support.read(support.path "groups.png"), "PNG")
+    fails(function() results_of():plot "los" end, "did you mean 'loss'")
+  end)
+
   it("save as CSV, with exact numbers and no formulas", function()
     local results = sweep(
       { v = { "=1+1", 'a,"b"', { 8, 4 }, -1 } },
@@ -511,5 +525,16 @@ describe("under a launcher", function()
     assert.equal("1\n", (support.shell "PMI_SIZE=1 \"$MLP\" -e 'print(1)'"))
     assert.equal("1\n", (support.shell "PMI_SIZE=2 MLP_MPI=off \"$MLP\" -e 'print(1)'"))
     contains(select(2, support.shell 'PMI_SIZE=2 "$MLP"'), "no prompt")
+  end)
+end)
+
+describe("the example optimizers", function()
+  it("finds that plain sgd is the slowest on the spirals", function()
+    local output, errors, status = support.shell 'mlp "$MLP_ROOT/examples/optimizers.lua" optimizers.png'
+    assert(status == 0, errors)
+    contains(output, "over 5 seeds", "the same bits")
+    local function accuracy(name) return tonumber(output:match("\n" .. name .. " +(%S+)")) end
+    assert.is_true(accuracy "adam" > 0.9 and accuracy "sgd" < accuracy "adam")
+    contains(support.read(support.path "optimizers.png"), "PNG")
   end)
 end)

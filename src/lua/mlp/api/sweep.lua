@@ -173,6 +173,35 @@ define {
 }
 
 define {
+  name = "results:plot",
+  params = { { "name", types.string, optional = true }, { "path", types.path, optional = true } },
+  options = {
+    { "title", types.string, "Above the plot." },
+    { "xlabel", types.string, "Below the axis of the values." },
+    { "ylabel", types.string, "Beside the groups." },
+    { "log", types.boolean, "A logarithmic axis for the values.", default = false },
+  },
+  summary = "Plots a value of each trial, with the mean and deviation of each group.",
+  details = "Without a name it takes loss, or else the first. Trials that failed, or whose value is not finite, "
+    .. "are left out, and their group says how many remain.",
+  example = EXAMPLE .. 'results:plot("loss", "loss.png")',
+  ---@param results table
+  ---@param name? string
+  ---@param path? string
+  ---@param options table
+  run = function(results, name, path, options)
+    local names = value_names(results)
+    local is_value = types.choice(names).accepts
+    if name and not path and not is_value(name) and name:find "%." then
+      name, path = nil, types.check(types.path, "path", name)
+    end
+    name = name or is_value "loss" and "loss" or names[1]
+    check_value_name(results, name)
+    parts.plot(sweep_of[results], results, name, path, options)
+  end,
+}
+
+define {
   name = "results:save",
   params = { { "path", types.path } },
   summary = "Writes a CSV with a line for each trial: its parameters, its numbers and any error.",

@@ -7,7 +7,7 @@ local record = require "mlp.sweep.record"
 ---@field outcome fun(index: integer, outcome: mlp.Outcome)
 
 ---@class mlp.Crew
----@field pool userdata the caller closes it, which kills the workers
+---@field pool any the caller closes it, which kills the workers
 ---@field size integer
 ---@field threads integer for each worker
 ---@field work fun(index: integer): mlp.Outcome runs in the worker

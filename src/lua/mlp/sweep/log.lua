@@ -6,7 +6,7 @@ local screen = require "mlp.text.screen"
 local suggest = require "mlp.suggest"
 
 ---@class mlp.Log
----@field journal userdata the caller closes it
+---@field journal any the caller closes it
 ---@field path string
 ---@field plan mlp.Plan
 ---@field sync_due? number when the lines that were added must have reached the disk
@@ -78,10 +78,11 @@ end
 ---@return table<integer, mlp.Outcome>
 function Log:resume()
   local plan, start = self.plan, core.read_journal(self.journal, #OPENING):sub(1, #OPENING)
-  local text = start == OPENING:sub(1, #start) and core.read_journal(self.journal)
-  local whole = text and (text:match "^.*()\n" or 0) -- a kill can cut the last line
-  local lines = text and format.lines(text:sub(1, whole))
-  local header = lines and (whole == 0 and {} or core.from_json(lines[1]))
+  local is_log = start == OPENING:sub(1, #start)
+  local text = is_log and core.read_journal(self.journal) or ""
+  local whole = text:match "^.*()\n" or 0 -- a kill can cut the last line
+  local lines = format.lines(text:sub(1, whole))
+  local header = is_log and (whole == 0 and {} or core.from_json(lines[1]))
     or core.fail(("%s is not the log of a sweep, so it was left alone; name another file"):format(self.path))
   if whole > 0 then
     self:check_header(header)

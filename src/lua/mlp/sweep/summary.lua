@@ -47,7 +47,7 @@ end
 ---@param values number[]
 ---@return number mean
 ---@return number deviation
-local function mean_and_deviation(values)
+function summary.mean_and_deviation(values)
   local origin, sum, squares = math.abs(values[1] + 0.0) < math.huge and values[1] + 0.0 or 0.0, 0, 0
   for _, value in ipairs(values) do
     sum = sum + (value - origin)
@@ -86,7 +86,7 @@ function summary.groups(sweep, rows)
   end
   for _, group in ipairs(groups) do
     for name, values in pairs(group.values) do
-      group.mean[name], group.deviation[name] = mean_and_deviation(values)
+      group.mean[name], group.deviation[name] = summary.mean_and_deviation(values)
     end
   end
   return groups

@@ -21,6 +21,8 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 add_c_test(terminal/prompt_test.c terminal/terminal.c)
 target_link_libraries(prompt_test PRIVATE util)
+add_c_test(terminal/live_test.c terminal/terminal.c)
+target_link_libraries(live_test PRIVATE util)
 
 file(GLOB specs CONFIGURE_DEPENDS spec/*_spec.lua)
 foreach(spec IN LISTS specs)

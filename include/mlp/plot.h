@@ -50,7 +50,8 @@ typedef struct {
     int colour;
     mlp_matrix x, y, classes, values, numbers;
     double first_x, x_step, slot;
-    double limit; /* the size of the value that gets the strongest colour */
+    double limit;  /* the size of the value that gets the strongest colour */
+    bool is_image; /* values that share a pixel show their mean, and not the largest in size */
 } mlp_mark;
 
 typedef struct {
@@ -85,6 +86,7 @@ typedef struct {
     const char *edge_title, *edge_subtitle;
     mlp_matrix weights;     /* with units: the width before × this width */
     mlp_texts weight_texts; /* in the same order in every stage, or none in any */
+    size_t entry; /* the fact, from 0, that the edges lead to where they can point at one */
     bool marks_units, marks_edges, is_backward;
 } mlp_stage;
 

@@ -1,6 +1,7 @@
 /* Drawing a figure, and finding the numbers that go into one. */
 #include "figure.h"
 #include "mlp/plot_data.h"
+#include "mlp/predict.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +30,9 @@ static int figure_save(lua_State *L) {
     return 0;
 }
 
-/* (values, name, whether a flat list is a column) gives a matrix. */
+/* (values, name) gives a matrix. */
 static int named_matrix(lua_State *L) {
-    bind_matrix(L, 1, luaL_checkstring(L, 2), lua_toboolean(L, 3));
+    bind_matrix(L, 1, luaL_checkstring(L, 2), false);
     lua_settop(L, 1);
     return 1;
 }
@@ -124,6 +125,49 @@ static int image_shape(lua_State *L) {
     return 2;
 }
 
+/* (net, feature from 1) gives the inputs that it takes up. */
+static int feature_width(lua_State *L) {
+    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
+    size_t feature = count_at(L, 2, encoding ? encoding->feature_count : 0);
+    lua_pushinteger(L, (lua_Integer)encoding->fields[feature - 1].width);
+    return 1;
+}
+
+/* (net, feature from 1, data) gives the number of the column of that name, or nothing. */
+static int find_column(lua_State *L) {
+    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
+    size_t feature = count_at(L, 2, encoding ? encoding->feature_count : 0);
+    luaL_checkudata(L, 3, BIND_DATA);
+    const mlp_table *table = bind_rows(L, NULL, 3).table;
+    const mlp_word *name = &encoding->fields[feature - 1].name;
+    size_t found = 0;
+    for (size_t j = 0; encoding->has_names && table->has_names && j < table->column_count; j++)
+        if (strcmp(table->columns[j].name.text, name->text) == 0 ||
+            (!found && strcmp(table->columns[j].name.key, name->key) == 0))
+            found = j + 1;
+    lua_pushinteger(L, (lua_Integer)found);
+    return found > 0;
+}
+
+/* (net, data) refuses data whose columns the net cannot take, at the cost of one row. */
+static int check_columns(lua_State *L) {
+    const mlp_net *net = bind_owned(L, 1, BIND_NET);
+    const mlp_net_config *config = mlp_net_configuration(net);
+    mlp_data data = bind_rows(L, net, 2);
+    data.rows = 1;
+    mlp_matrix out = bind_new_matrix(L, 1, config->layers[config->depth - 1].units);
+    mlp_error error;
+    bind_check(L, mlp_net_predict(net, &data, out, &error), &error);
+    return 0;
+}
+
+/* (net, x, y) gives x and y as the matrices that the net would take them for. */
+static int matrix_rows(lua_State *L) {
+    bind_rows(L, bind_owned(L, 1, BIND_NET), 2);
+    lua_settop(L, 3);
+    return 2;
+}
+
 void bind_open_plot(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"figure_text", figure_text},
@@ -136,6 +180,10 @@ void bind_open_plot(lua_State *L) {
         {"winners", winners},
         {"places", places},
         {"image_shape", image_shape},
+        {"feature_width", feature_width},
+        {"matrix_rows", matrix_rows},
+        {"find_column", find_column},
+        {"check_columns", check_columns},
         {NULL, NULL},
     };
     luaL_setfuncs(L, FUNCTIONS, 0);

@@ -82,7 +82,7 @@ static bool shows_progress;
 
 void bind_clear_progress(void) {
     if (shows_progress)
-        fputs("\r\033[K", stderr);
+        fputs("\r\033[J", stderr); /* also a live figure, which hangs under the line */
     shows_progress = false;
 }
 

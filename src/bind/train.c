@@ -4,6 +4,7 @@
 #include "module.h"
 
 #include <limits.h>
+#include <string.h>
 
 enum { NET = 1, X, Y, VALIDATION_X, VALIDATION_Y, OPTIONS, HISTORY };
 
@@ -57,7 +58,8 @@ static mlp_train_options read_options(lua_State *L) {
     return options;
 }
 
-/* Given the history, the event, the iteration and a handler, returns handler(info, epochs done). */
+/* Given the history, the event, the iteration and a handler, returns handler(info, epochs done,
+ * the history for core.losses). */
 static int call_handler(lua_State *L) {
     const mlp_history *history = lua_touserdata(L, 1);
     lua_Integer event = lua_tointeger(L, 2);
@@ -68,7 +70,26 @@ static int call_handler(lua_State *L) {
     if (history->val_loss)
         bind_set_number(L, "val_loss", history->val_loss[history->epochs - 1]);
     lua_pushnumber(L, (double)history->epoch - 1 + history->epoch_done);
-    lua_call(L, 2, 1);
+    lua_pushvalue(L, 1);
+    lua_call(L, 3, 1);
+    return 1;
+}
+
+static void set_row(lua_State *L, const char *key, const double *values, size_t count) {
+    if (values && count > 0) {
+        memcpy(bind_new_matrix(L, 1, count).values, values, count * sizeof *values);
+        lua_setfield(L, -2, key);
+    }
+}
+
+/* The losses of the epochs so far, as matrices. Only for a handler, while it runs. */
+static int losses(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TLIGHTUSERDATA);
+    const mlp_history *history = lua_touserdata(L, 1);
+    lua_createtable(L, 0, 3);
+    set_row(L, "loss", history->loss, history->epochs);
+    set_row(L, "val_loss", history->val_loss, history->epochs);
+    bind_set_integer(L, "batches", history->batches);
     return 1;
 }
 
@@ -153,5 +174,5 @@ static int train(lua_State *L) {
 }
 
 void bind_open_train(lua_State *L) {
-    luaL_setfuncs(L, (luaL_Reg[]){{"train", train}, {NULL, NULL}}, 0);
+    luaL_setfuncs(L, (luaL_Reg[]){{"train", train}, {"losses", losses}, {NULL, NULL}}, 0);
 }

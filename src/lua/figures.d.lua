@@ -21,11 +21,12 @@
 ---@field y? mlp.Numbers
 ---@field first? number
 ---@field stride? number
----@field slot? integer
+---@field slot? number the y of points that have none
 ---@field classes? mlp.Matrix from 0
 ---@field values? mlp.Matrix
 ---@field numbers? mlp.Matrix
 ---@field limit? number
+---@field is_image? boolean
 
 ---@class mlp.Panel
 ---@field title? string
@@ -52,6 +53,7 @@
 ---@field edge_subtitle? string
 ---@field weights? mlp.Matrix
 ---@field weight_texts? string[]
+---@field entry? integer from 1
 ---@field marks_units? boolean
 ---@field marks_edges? boolean
 ---@field is_backward? boolean

@@ -195,11 +195,16 @@ double mlp_heat_at(const mlp_mark *cells, size_t row, size_t down, size_t col, s
     mlp_matrix m = cells->values;
     size_t top = row * m.rows / down, bottom = MAX((row + 1) * m.rows / down, top + 1);
     size_t left = col * m.cols / across, right = MAX((col + 1) * m.cols / across, left + 1);
-    double largest = NAN;
-    for (size_t i = top; i < bottom; i++)
-        for (const double *v = &m.values[i * m.cols + left]; v < &m.values[i * m.cols + right]; v++)
-            largest = isnan(largest) || fabs(*v) > fabs(largest) ? *v : largest;
-    double share = cells->limit > 0 ? largest / cells->limit : 0 * largest;
+    double largest = NAN, sum = 0;
+    for (size_t i = top; i < bottom; i++) {
+        for (size_t j = left; j < right; j++) {
+            double value = m.values[i * m.cols + j];
+            largest = isnan(largest) || fabs(value) > fabs(largest) ? value : largest;
+            sum += value;
+        }
+    }
+    double shown = cells->is_image ? sum / (double)((bottom - top) * (right - left)) : largest;
+    double share = cells->limit > 0 ? shown / cells->limit : 0 * shown;
     return CLAMP(share, -1, 1);
 }
 

@@ -42,8 +42,7 @@ typedef void mlp_pen(void *context, mlp_position at, bool joined);
 void mlp_trace_line(const mlp_layout *layout, const mlp_mark *line, size_t columns, mlp_pen *pen,
                     void *context);
 
-/* A pixel of a heat map that is drawn `down` × `across`, from -1 to 1, or NaN. One that covers
- * several values takes the largest in size, since a mean would fade to 0. */
+/* A pixel of a heat map that is drawn `down` × `across`, from -1 to 1, or NaN. */
 double mlp_heat_at(const mlp_mark *cells, size_t row, size_t down, size_t col, size_t across);
 
 /* Slots are named at every `stride`, a round number that is at least `least`. */

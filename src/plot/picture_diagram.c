@@ -18,18 +18,21 @@ typedef struct {
 } sheet;
 
 static sheet plan(const mlp_figure *figure) {
-    sheet s = {.figure = figure, .radius = 62, .gap = 84, .height = 220, .margin = 8};
+    sheet s = {.figure = figure, .radius = 62, .gap = 100, .height = 220, .margin = 8};
     bool has_names = false;
+    size_t fan = 0; /* the most weights that stand one above the other, for each unit */
     for (const mlp_stage *stage = figure->stages; stage < figure->stages + figure->stage_count;
          stage++) {
         s.widest = MAX(s.widest, stage->width);
+        size_t narrower = stage > figure->stages ? MIN(stage->width, stage[-1].width) : 0;
+        fan = MAX(fan, narrower);
         has_names = has_names || (stage->units && *stage->units->name);
     }
     s.has_numbers = figure->stages[1].weight_texts.count > 0;
     if (s.has_numbers) {
-        s.radius = 52;
-        s.gap = s.widest > 3 ? 210 : 160;
-        s.pitch = 136;
+        s.radius = 58;
+        s.gap = fmax(160, 56 * ((double)fan + 1));
+        s.pitch = 146;
     } else if (figure->stages->units) {
         s.radius = 10;
         s.gap = fmax(80, 460 / ((double)figure->stage_count - 1) - 20);
@@ -78,17 +81,6 @@ static void paint_highlight(const sheet *s, const mlp_stage *stage) {
     cairo_fill(s->painter->cr);
 }
 
-/* The tip is at (x, y), and the arrow comes from (x - dx, y - dy). */
-static void paint_arrowhead(const mlp_painter *p, double x, double y, double dx, double dy,
-                            unsigned rgb) {
-    double length = hypot(dx, dy), along = dx / length, down = dy / length;
-    cairo_move_to(p->cr, x, y);
-    cairo_line_to(p->cr, x - 10 * along - 4 * down, y - 10 * down + 4 * along);
-    cairo_line_to(p->cr, x - 10 * along + 4 * down, y - 10 * down - 4 * along);
-    mlp_use_colour(p, rgb);
-    cairo_fill(p->cr);
-}
-
 static void paint_edges(const sheet *s, const mlp_stage *stage, double largest) {
     double left = stage_x(s, stage - 1) + s->radius, right = left + s->gap;
     for (size_t i = 0; i < stage[-1].width; i++) {
@@ -133,7 +125,7 @@ static void paint_facts(const sheet *s, const mlp_node *node, const char *joint,
     for (size_t i = 0; i < node->fact_count; i++) {
         char *line = g_strconcat(node->facts[i].name, joint, node->facts[i].value, NULL);
         double y = middle + LINE * ((double)i - ((double)node->fact_count - 1) / 2);
-        mlp_centre_text(s->painter, line, MLP_TINY, x, y, 2 * s->radius - 2, MLP_BLACK);
+        mlp_centre_text(s->painter, line, MLP_TINY, x, y, 2 * s->radius, MLP_BLACK);
         g_free(line);
     }
 }
@@ -180,7 +172,10 @@ static void paint_arrow(const sheet *s, const mlp_stage *stage) {
     double way = stage->is_backward ? -1 : 1;
     reach = s->has_numbers ? 26 : reach;
     mlp_draw_line(p, x - way * reach, y, x + way * (reach - 8), y, MLP_GREY, 1.5);
-    paint_arrowhead(p, x + way * reach, y, way, 0, MLP_GREY);
+    cairo_move_to(p->cr, x + way * reach, y);
+    cairo_line_to(p->cr, x + way * (reach - 10), y + 4);
+    cairo_line_to(p->cr, x + way * (reach - 10), y - 4);
+    cairo_fill(p->cr);
     mlp_centre_text(p, stage->edge_title, MLP_LABEL, x, y - 16, s->gap, MLP_BLACK);
     if (!s->has_numbers)
         mlp_centre_text(p, stage->edge_subtitle, MLP_TINY, x, y + 15, s->gap, MLP_GREY);

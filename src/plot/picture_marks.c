@@ -74,7 +74,7 @@ static void paint_span(const mlp_painter *p, double from, double middle, double 
 static void paint_points(const mlp_plot_area *area, const mlp_mark *mark) {
     size_t count = mlp_point_count(mark);
     double radius = count <= 50 ? 4.5 : count <= 1000 ? 3.2 : 2;
-    double thickness = 0.62 * area->height / (double)MAX(area->panel->y.slots, 1);
+    double thickness = fmin(0.62 * area->height / (double)MAX(area->panel->y.slots, 1), 26);
     mlp_position position;
     for (size_t i = 0; i < count; i++) {
         if (!mlp_locate(&area->layout, mark, i, &position))
@@ -145,7 +145,7 @@ static bool numbers_fit(const mlp_painter *p, mlp_matrix numbers, mlp_size cell)
 static void paint_cells(const mlp_plot_area *area, const mlp_mark *mark) {
     const mlp_painter *p = area->painter;
     size_t rows = mark->values.rows, cols = mark->values.cols;
-    if (rows * cols > FEW_CELLS || area->panel->x.kind == MLP_SCALE_NONE) {
+    if (rows * cols > FEW_CELLS || area->panel->x.kind != MLP_SCALE_SLOTS) {
         paint_image(area, mark, (size_t)ceil(area->height * MLP_PIXELS_PER_POINT),
                     (size_t)ceil(area->width * MLP_PIXELS_PER_POINT));
         return;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum { LINE = 18, CHART_HEIGHT = 320, SLOT_HEIGHT = 28, MOST_HEIGHT = 8000 };
-enum { LONGEST_NAME = 280, LONGEST_SLANTED_NAME = 120, LARGEST_CELL = 64, LARGEST_MAP = 480 };
+enum { LONGEST_NAME = 320, LONGEST_SLANTED_NAME = 120, LARGEST_CELL = 64, LARGEST_MAP = 480 };
 
 static double widest_text(const mlp_painter *p, mlp_texts texts, double room) {
     double widest = 0;
@@ -30,7 +30,9 @@ static void choose_size(mlp_plot_area *area) {
     const mlp_panel *panel = area->panel;
     const mlp_mark *cells = mlp_find_mark(panel, MLP_MARK_CELLS);
     double side = fmin(area->width, LARGEST_MAP);
-    if (cells && panel->x.kind == MLP_SCALE_NONE) {
+    if (panel->y.kind == MLP_SCALE_RANGE) {
+        area->width = area->height = side;
+    } else if (cells && panel->x.kind == MLP_SCALE_NONE) {
         double rows = (double)cells->values.rows, cols = (double)cells->values.cols;
         double pixel = fmin(side, 160) / fmax(rows, cols);
         area->width = fmax(cols * pixel, 1);
@@ -40,9 +42,8 @@ static void choose_size(mlp_plot_area *area) {
         area->width = fmin(side, cell * (double)cells->values.cols);
         area->height = fmin(fmax(side, 260), cell * (double)cells->values.rows);
     } else if (panel->y.kind == MLP_SCALE_SLOTS) {
-        area->height = fmin(SLOT_HEIGHT * (double)panel->y.slots, MOST_HEIGHT);
-    } else if (panel->y.kind == MLP_SCALE_RANGE) {
-        area->width = area->height = side;
+        area->height =
+            fmin(fmax(SLOT_HEIGHT * (double)panel->y.slots, 4 * SLOT_HEIGHT), MOST_HEIGHT);
     } else {
         area->height = CHART_HEIGHT;
     }
@@ -52,7 +53,7 @@ mlp_plot_area mlp_plan_panel(const mlp_painter *p, const mlp_figure *figure, con
                              double left, double right) {
     mlp_plot_area area = {.painter = p, .figure = figure, .panel = panel};
     bool has_axes = panel->x.kind != MLP_SCALE_NONE;
-    double room = fmin(LONGEST_NAME, (right - left) * 0.4);
+    double room = fmin(LONGEST_NAME, (right - left) * 0.45);
     double names = widest_text(p, panel->y.names, room);
     double remarks = widest_text(p, panel->y.remarks, room) + (has_axes ? 14 : 0);
     area.layout = mlp_lay_out(panel, (size_t)fmax((right - left - names - remarks) / 75, 0), 7);

@@ -53,7 +53,7 @@ static void size_heat_map(mlp_text_plot *plot, const mlp_mark *cells) {
     plot->shows_numbers = needed <= widest;
     int wanted = MAX(plot->shows_numbers ? needed : 2, named) + 1;
     plot->columns = widest > 0 ? cols * MIN(wanted, widest) : plot->columns;
-    plot->rows = plot->shows_numbers ? rows : MIN(rows, plot->rows);
+    plot->rows = plot->shows_numbers || plot->panel->y.remarks.count ? rows : MIN(rows, plot->rows);
 }
 
 /* The rows that are left for a plot area beside titles, axes, the legend and the next prompt. */
@@ -70,19 +70,19 @@ static mlp_text_plot plan(mlp_grid *grid, const mlp_figure *figure, size_t index
     int remarks = widest_text(grid, panel->y.remarks), names = widest_text(grid, panel->y.names);
     remarks = remarks > 0 && remarks < width / 3 ? remarks + 2 : 0;
     names = MIN(names, width * 2 / 5);
-    plot.layout = mlp_lay_out(panel, (size_t)MAX(width + 1 - remarks - names, 0) / (names ? 9 : 12),
+    plot.layout = mlp_lay_out(panel, (size_t)MAX(width + 1 - remarks - names, 0) / (names ? 7 : 12),
                               (size_t)MIN(spare / 2, 6));
     if (panel->y.kind != MLP_SCALE_NONE)
         plot.left += (names ? names : widest_label(grid, &panel->y, &plot.layout.y)) + 2;
     const mlp_mark *cells = mlp_find_mark(panel, MLP_MARK_CELLS);
     int overhang = panel->x.kind <= MLP_SCALE_COUNTS ? 4 : 0; /* of the last tick's label */
     plot.columns = MAX(plot.end - plot.left - MAX(remarks, overhang), 2);
-    if (cells) {
+    if (panel->y.kind == MLP_SCALE_RANGE) {
+        plot.columns = MIN(plot.columns, 3 * spare);
+    } else if (cells) {
         size_heat_map(&plot, cells);
     } else if (panel->y.kind == MLP_SCALE_SLOTS) {
         plot.rows = (int)panel->y.slots;
-    } else if (panel->y.kind == MLP_SCALE_RANGE) {
-        plot.columns = MIN(plot.columns, 3 * spare);
     } else { /* a whole number of rows per tick, so that even ticks are evenly spaced */
         int spaces = MAX((int)plot.layout.y.tick_count - 1, 1);
         plot.rows = MAX((MIN(spare, 22) - 1) / spaces, 1) * spaces + 1;

@@ -45,12 +45,12 @@ static int box_width(const mlp_grid *grid, const mlp_stage *stage) {
     return MAX(widest, 3) + 4;
 }
 
-/* The wires, a weight between spaces, and an arrow. */
+/* The wires, a weight between spaces, the joint where the branches meet, and an arrow. */
 static int gap_before(const mlp_grid *grid, const mlp_stage *stage) {
     int widest = 0;
     for (size_t i = 0; i < stage->weight_texts.count; i++)
         widest = MAX(widest, mlp_grid_measure(grid, stage->weight_texts.items[i]));
-    return 2 * (int)stage[-1].width + widest + 3;
+    return 2 * (int)stage[-1].width + widest + 4;
 }
 
 /* Stages that stand side by side. */
@@ -112,31 +112,51 @@ static void draw_dashes(mlp_grid *grid, int row, int from, int end, mlp_style st
             mlp_grid_put(grid, row, column, "─", '-', style);
 }
 
-/* The vertical wire of unit `from` of the stage before. */
-static void draw_wire(mlp_grid *grid, const band *b, const mlp_stage *stage, size_t from,
-                      int column) {
+static void put_joint(mlp_grid *grid, int row, int column, bool up, bool down, bool left,
+                      bool right, mlp_style style) {
     enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8 };
     static const char *const JOINTS[16] = {"", "",  "",  "│", "",  "╯", "╮", "┤",
                                            "", "╰", "╭", "├", "─", "┴", "┬", "┼"};
+    int joint = UP * up + DOWN * down + LEFT * left + RIGHT * right;
+    mlp_grid_put(grid, row, column, JOINTS[joint],
+                 "|-+"[joint == UP + DOWN      ? 0
+                       : joint == LEFT + RIGHT ? 1
+                                               : 2],
+                 style);
+}
+
+/* The branches into a unit meet, as its sum does. */
+static void draw_entry(mlp_grid *grid, const band *b, const mlp_stage *stage, size_t unit,
+                       int right) {
+    mlp_style style = style_of(stage->marks_edges);
+    int top = box_top(b, stage, unit) + 1, sources = (int)stage[-1].width;
+    int entry = (int)MIN(stage->entry, (size_t)b->pitch - 3), last = MAX(entry, sources - 1);
+    for (int line = 0; line <= last; line++)
+        put_joint(grid, top + line, right - 2, line > 0, line < last, line < sources, line == entry,
+                  style);
+    mlp_grid_put(grid, top + entry, right - 1, stage->is_backward ? "─" : "▶",
+                 stage->is_backward ? '-' : '>', style);
+}
+
+/* The vertical wire of unit `from` of the stage before. */
+static void draw_wire(mlp_grid *grid, const band *b, const mlp_stage *stage, size_t from,
+                      int column) {
     int line = 1 + (int)from, source = box_top(b, stage - 1, from) + line;
     int first = box_top(b, stage, 0) + line, last = box_top(b, stage, stage->width - 1) + line;
     int top = MIN(source, first), bottom = MAX(source, last);
     for (int row = top; row <= bottom; row++) {
         bool branches = row >= first && row <= last && (row - first) % b->pitch == 0;
-        int joint =
-            UP * (row > top) + DOWN * (row < bottom) + LEFT * (row == source) + RIGHT * branches;
-        mlp_grid_put(grid, row, column, JOINTS[joint],
-                     (char)(joint == UP + DOWN      ? '|'
-                            : joint == LEFT + RIGHT ? '-'
-                                                    : '+'),
-                     style_of(stage->marks_edges));
+        put_joint(grid, row, column, row > top, row < bottom, row == source, branches,
+                  style_of(stage->marks_edges));
     }
 }
 
 static void draw_edges(mlp_grid *grid, const band *b, const mlp_stage *stage, int left, int right) {
     mlp_style style = style_of(stage->marks_edges);
     size_t sources = stage[-1].width;
-    int wires = left + 1 + b->spare / 4, text_end = right - 2 - b->spare / 2;
+    int wires = left + 1 + b->spare / 4, text_end = right - 3 - b->spare / 2;
+    for (size_t j = 0; j < stage->width; j++)
+        draw_entry(grid, b, stage, j, right);
     for (size_t i = 0; i < sources; i++)
         draw_wire(grid, b, stage, i, wires + 2 * (int)i);
     for (size_t i = 0; i < sources; i++) {
@@ -150,9 +170,7 @@ static void draw_edges(mlp_grid *grid, const band *b, const mlp_stage *stage, in
                 start = text_end - mlp_grid_measure(grid, weight);
             draw_dashes(grid, row, wire, start - 1, style);
             mlp_grid_write(grid, row, start, weight, INT_MAX, style);
-            draw_dashes(grid, row, text_end + 1, right, style);
-            if (!stage->is_backward)
-                mlp_grid_put(grid, row, right - 1, "▶", '>', style);
+            draw_dashes(grid, row, text_end + 1, right - 2, style);
         }
     }
     mlp_grid_centre(grid, b->top - 1, text_end - 2, left, right, stage->edge_title, style);

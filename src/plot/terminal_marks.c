@@ -8,15 +8,16 @@ enum { BLACK = 16, WHITE = 231 };
 
 /* The nearest of the terminal's colours to those of pictures, and paler ones for regions. */
 static const unsigned char INKS[MLP_COLOURS] = {32, 166, 36, 175, 178, 74, 244, 142};
-static const unsigned char DARK_INKS[MLP_COLOURS] = {25, 160, 28, 126, 130, 31, 238, 100};
-static const unsigned char TINTS[MLP_COLOURS] = {153, 223, 157, 225, 222, 195, 252, 230};
+static const unsigned char DARK_INKS[MLP_COLOURS] = {25, 166, 23, 132, 136, 31, 238, 100};
+static const unsigned char TINTS[MLP_COLOURS] = {153, 223, 115, 225, 222, 195, 252, 230};
 
 static mlp_style ink_of(int colour) {
     return (mlp_style){.ink = colour == MLP_INK ? 0 : INKS[colour % MLP_COLOURS]};
 }
 
+/* The first letter is for MLP_INK, and the others repeat. */
 static char letter_of(int colour, const char *letters) {
-    return letters[(size_t)(colour + 1) % strlen(letters)]; /* the first is for MLP_INK */
+    return letters[colour < 0 ? 0 : 1 + (size_t)colour % strlen(letters + 1)];
 }
 
 /* A scale that ends on ticks runs from the middle of its first cell to the middle of its last. */
@@ -34,17 +35,18 @@ int mlp_text_row(const mlp_text_plot *plot, double y) {
     return dot_at(&plot->panel->y, 1 - y, plot->rows, 1);
 }
 
-static bool uses_braille(const mlp_grid *grid, const mlp_figure *figure) {
+static bool has_several_lines(const mlp_figure *figure) {
     size_t lines = 0;
     for (size_t i = 0; i < figure->key_count; i++)
         lines += figure->keys[i].kind == MLP_MARK_LINE;
-    return grid->terminal.unicode && (grid->terminal.colour || lines <= 1);
+    return lines > 1;
 }
 
-static void put_line(mlp_grid *grid, int row, int column, int colour, unsigned dots) {
-    char letter = letter_of(colour, "**o+x#@%="), glyph[8] = {letter};
-    dots |= dots ? mlp_grid_at(grid, row, column)->dots : 0;
-    if (dots)
+static void put_line(mlp_grid *grid, int row, int column, int colour, unsigned dots,
+                     bool is_one_of_several) {
+    char letter = letter_of(is_one_of_several ? colour : 0, "**o+x#@%="), glyph[8] = {letter};
+    dots |= mlp_grid_at(grid, row, column)->dots;
+    if (grid->terminal.colour || !is_one_of_several)
         g_unichar_to_utf8(0x2800 + dots, glyph);
     mlp_grid_put(grid, row, column, glyph, letter, ink_of(colour));
     mlp_grid_at(grid, row, column)->dots = (unsigned char)dots;
@@ -53,7 +55,7 @@ static void put_line(mlp_grid *grid, int row, int column, int colour, unsigned d
 typedef struct {
     const mlp_text_plot *plot;
     int colour;
-    bool braille;
+    bool is_one_of_several;
     mlp_position at;
 } pen;
 
@@ -63,7 +65,7 @@ static void touch(const pen *p, double x, double y) {
     int across = dot_at(&plot->panel->x, x, plot->columns, 2);
     int down = dot_at(&plot->panel->y, 1 - y, plot->rows, 4);
     put_line(plot->grid, plot->top + down / 4, plot->left + across / 2, p->colour,
-             p->braille ? BITS[down % 4][across % 2] : 0);
+             BITS[down % 4][across % 2], p->is_one_of_several);
 }
 
 static void draw_to(void *context, mlp_position to, bool joined) {
@@ -80,7 +82,7 @@ static void draw_to(void *context, mlp_position to, bool joined) {
 /* A dot keeps the colour of the region under it. */
 static void put_dot(mlp_grid *grid, int row, int column, int colour) {
     static const char *const SHAPES[] = {"●", "▲", "■", "◆", "▼"};
-    char letter = letter_of(colour, "?ox#@%&$ABCDEFGHIJKLMNPQRSTUVWYZ");
+    char letter = letter_of(colour, "?ox#@%&$ACDEFGHIJKLMNPQRSTUVWYZ");
     char spelled[] = {letter, '\0'};
     mlp_style style = ink_of(colour);
     style.paper = mlp_grid_at(grid, row, column)->style.paper;
@@ -194,7 +196,7 @@ static void draw_points(const mlp_text_plot *plot, const mlp_mark *mark) {
 void mlp_text_marks(const mlp_text_plot *plot) {
     for (size_t m = 0; m < plot->panel->mark_count; m++) {
         const mlp_mark *mark = &plot->panel->marks[m];
-        pen p = {plot, mark->colour, uses_braille(plot->grid, plot->figure), {0, 0}};
+        pen p = {plot, mark->colour, has_several_lines(plot->figure), {0, 0}};
         switch (mark->kind) {
         case MLP_MARK_LINE:
             mlp_trace_line(&plot->layout, mark, 2 * (size_t)plot->columns, draw_to, &p);
@@ -211,7 +213,7 @@ void mlp_text_swatch(mlp_grid *grid, const mlp_figure *figure, const mlp_key *ke
                      int column) {
     for (int i = 0; i < MLP_SWATCH; i++) {
         if (key->kind == MLP_MARK_LINE)
-            put_line(grid, row, column + i, key->colour, uses_braille(grid, figure) ? 2 | 16 : 0);
+            put_line(grid, row, column + i, key->colour, 2 | 16, has_several_lines(figure));
         else if (key->kind == MLP_MARK_REGIONS)
             put_region(grid, row, column + i, key->colour, key->colour);
         else if (key->kind == MLP_MARK_SPAN)

@@ -47,6 +47,14 @@ describe("the example", function()
     end
   )
 
+  it("spirals learns them in view, and draws the regions", function()
+    local output, view, status = support.shell 'mlp "$MLP_ROOT/examples/spirals.lua" spirals.png 4000'
+    assert(status == 0, view)
+    assert.is_true(tonumber(output:match "([%d.]+)%%") >= 95, output)
+    contains(view, "validation", "y = 1", "trained 4000 epochs")
+    contains(support.read(support.path "spirals.png"), "PNG")
+  end)
+
   it("by_hand is right", function() contains(example "by_hand", "all right") end)
 
   it("homework sets a problem for each student, and marks it by its key", function()

@@ -35,6 +35,27 @@ describe("a plot in the terminal", function()
   end)
 
   it(
+    "draws on an even axis what has no logarithm",
+    function()
+      contains(text_plot "mlp.plot({0, 0}, {log = true})", " 0.0 +*****", "no value is above 0")
+    end
+  )
+
+  it("marks the best epoch of each history, on the curve that decides it", function()
+    local output = text_plot [[
+      local function run(lr)
+        local net = mlp.net { 1, 1, output = "linear", init = "zeros", bias = false, lr = lr }
+        return net:train({ 1 }, { 1 }, { epochs = 21, validation = { { 1 }, { 0.65 } }, quiet = true })
+      end
+      run(0.05):plot()
+      mlp.plot { fast = run(0.25), slow = run(0.05) }]]
+    contains(output, "B best iteration: 10\n", "*** fast   ooo fast, validation   +++ slow")
+    local row, ticks = output:match "\n( *0.0 %+[^\n]*)\n[^\n]*\n([^\n]*)"
+    assert.equal(ticks:find "10" + 1, (row:find "B"))
+    assert.equal(5, select(2, output:gsub("B", "")))
+  end)
+
+  it(
     "keeps the user's text as text",
     function()
       assert.is_nil(text_plot [[mlp.plot({1, 2}, {title = "a\27[2Jb\255"})]]:find "[\27\255]")

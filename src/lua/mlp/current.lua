@@ -8,6 +8,8 @@ local core = require "mlp.core"
 local current = {
   ---@type table<mlp.Net, mlp.Debugger> the one whose timeline gets the net's edits
   debugger_of = setmetatable({}, { __mode = "kv" }),
+  ---@type table<mlp.Net, table> the net that was trained last, while it lives, and its {x, y}
+  trained = {},
   seeds_drawn = 0,
 }
 

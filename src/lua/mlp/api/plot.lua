@@ -1,9 +1,12 @@
 local core = require "mlp.core"
+local current = require "mlp.current"
 local curves = require "mlp.figures.curves"
 local figure = require "mlp.figures.figure"
 local names = require "mlp.names"
 local registry = require "mlp.registry"
+local rows = require "mlp.rows"
 local suggest = require "mlp.suggest"
+local train = require "mlp.api.train"
 local types = require "mlp.types"
 
 local define = registry.define
@@ -59,9 +62,9 @@ define {
     local list = {}
     for i, name in ipairs(options.names or { "loss" }) do
       local reference = names.parse_probe(dbg, name)
-      local rows, cols = core.probe_shape(dbg, reference)
+      local height, width = core.probe_shape(dbg, reference)
       list[i] = dbg:trace(name)
-      list[i].name = (reference.row or rows * cols == 1) and reference.text or "norm of " .. reference.text
+      list[i].name = (reference.row or height * width == 1) and reference.text or "norm of " .. reference.text
       if #list[i].values == 0 then
         core.fail "there is nothing to plot yet; finish an iteration first, with step or run 1000"
       end
@@ -101,5 +104,99 @@ define {
     end
     labels.title = #keys == 1 and keys[1] or nil
     figure.show(curves.describe(list, labels, options.log), path, options)
+  end,
+}
+
+local column = types.either(types.string, types.count)
+
+---@param path? string
+---@return table? # nil for a picture
+local function terminal_for(path) return not path and core.terminal "stdout" or nil end
+
+define {
+  name = "data:plot",
+  params = { PATH },
+  options = {
+    { "x", column, "The column to go across; the first feature that is a number if not given." },
+    { "y", column, "The column to go up; the next such feature, or a target that is a number." },
+    table.unpack(OPTIONS),
+  },
+  summary = "Plots the rows over two columns, with a colour for each class, or shows some of its images.",
+  example = 'mlp.dataset("moons"):plot()',
+  ---@param data mlp.Data
+  ---@param path? string
+  ---@param options table
+  run = function(data, path, options)
+    figure.show(require "mlp.figures.scatter"(data, options, terminal_for(path)), path, options)
+  end,
+}
+
+---For each kind, the options that it has a use for besides data and title.
+local KINDS = {
+  diagram = {},
+  boundary = { xlabel = true, ylabel = true },
+  weights = { xlabel = true, ylabel = true, layer = true, image = true },
+  gradients = { xlabel = true, ylabel = true, log = true },
+  confusion = { xlabel = true, ylabel = true },
+}
+
+local sizes = types.list_of(types.count, "{height, width}")
+
+---@param net mlp.Net
+---@param given? mlp.Data|table
+---@return any x
+---@return any y
+local function rows_for(net, given)
+  local dbg, trained = current.debugger_of[net], current.trained[net]
+  if types.data.accepts(given) then
+    return rows.checked(net, given), nil
+  elseif given then
+    return rows.checked(net, given[1]), rows.targets(net, given[2])
+  elseif dbg and (current.plottable == dbg or not trained) then
+    return dbg:samples()
+  end
+  return table.unpack(trained or {}, 1, 2)
+end
+
+define {
+  name = "net:plot",
+  params = { { "kind", types.choice { "diagram", "boundary", "weights", "gradients", "confusion" } }, PATH },
+  options = {
+    {
+      "data",
+      train.SAMPLES,
+      "A data set or {x, y}. If not given, the rows of the net's debugger, or of the latest net:train.",
+    },
+    { "layer", types.count, "For weights: only this layer." },
+    {
+      "image",
+      types.new(sizes.wanted, function(value) return sizes.accepts(value) and #value == 2 end),
+      "For weights: the {height, width} of inputs that are images but came as a matrix.",
+    },
+    OPTIONS[1],
+    OPTIONS[2],
+    OPTIONS[3],
+    { "log", types.boolean, "For gradients: false gives an even axis." },
+  },
+  summary = "Draws the net's diagram, boundary, weights, gradients or confusion. Changes nothing in it.",
+  details = "diagram shows the latest pass, or with data its first row. boundary is the decision regions "
+    .. "for two inputs, and the fitted curve for one. weights are heat maps, or images for a net that "
+    .. "takes images. gradients is the norm of each dW, from the latest pass or over all rows of data.",
+  example = 'dbg:next();\nnet:plot("diagram")',
+  ---@param net mlp.Net
+  ---@param kind string
+  ---@param path? string
+  ---@param options table
+  run = function(net, kind, path, options)
+    for _, name in ipairs(suggest.keys(options)) do
+      if not (KINDS[kind][name] or name == "data" or name == "title" or options[name] == false) then
+        core.fail(("%s has no effect on a plot of the %s; leave it out"):format(name, kind))
+      end
+    end
+    ---@type mlp.Subject
+    local subject = { net = net, is_given = options.data ~= nil, terminal = terminal_for(path) }
+    subject.x, subject.y = rows_for(net, options.data)
+    local module = require("mlp.figures." .. kind)
+    figure.show((kind == "boundary" and module.describe or module)(subject, options), path, options)
   end,
 }

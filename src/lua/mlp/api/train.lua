@@ -21,7 +21,11 @@ is an error, and leaves the weights finite.]]
 local History = registry.class { prefix = "history", noun = "a history" }
 History.__tostring = score_text.history
 
+local matrices = types.list_of(types.matrix, "a list of matrices")
+local x_and_y = types.new("{x, y}", function(value) return matrices.accepts(value) and #value == 2 end)
+
 local train = {
+  SAMPLES = types.either(types.data, x_and_y),
   ---@type mlp.Parameter
   BATCH = { "batch", types.count, "Rows per update. An epoch's last batch may be shorter.", default = 32 },
   ---@type mlp.Parameter
@@ -91,16 +95,18 @@ local function rate_setter(net, schedule)
 end
 
 ---@param epochs integer
----@return fun(info: mlp.Progress, epochs_done: number)?
-local function progress_drawer(epochs)
+---@param live? mlp.Live
+---@return fun(info: mlp.Progress, epochs_done: number, run: userdata)?
+local function progress_drawer(epochs, live)
   local draw = screen.progress_bar()
   return draw
-    and function(info, epochs_done)
+    and function(info, epochs_done, run)
       local losses = "loss " .. format.number(info.loss, 4)
       draw(
         ("epoch %d/%d"):format(info.epoch, epochs),
         epochs_done / epochs,
-        info.val_loss and losses .. "  val_loss " .. format.number(info.val_loss, 4) or losses
+        info.val_loss and losses .. "  val_loss " .. format.number(info.val_loss, 4) or losses,
+        live and live:next_frame(info, run)
       )
     end
 end
@@ -129,26 +135,28 @@ local function run(net, x, y, options, is_part)
   options.on_step, options.on_epoch = with_info_only(options.on_step), with_info_only(options.on_epoch)
   options.on_epoch = options.checkpoint and with_checkpoint(net, options.checkpoint, options.on_epoch)
     or options.on_epoch
-  options.on_tick = not options.quiet and progress_drawer(options.epochs) or nil
+  local live = options.live and require("mlp.figures.live").new(net, x, y) or nil
+  options.on_tick = (live or not options.quiet) and progress_drawer(options.epochs, live) or nil
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
 
   -- The core fills it even if the run fails, so that `plot` can show how far it came.
   local history = setmetatable({ loss = {}, val_loss = {} }, History)
   current.busy_net, current.plottable = net, history
+  current.trained = setmetatable({ [net] = { x, y } }, { __mode = "k" })
   local scores = core.train(net, x, y, held[1], held[2], options, history)
   current.busy_net = nil
   if options.checkpoint then
     core.save(net, options.checkpoint)
+  end
+  if live and #history.loss > 0 then
+    screen.notice(live:last_frame(history))
   end
   if scores then
     screen.notice(score_text.training_report(history, scores, options.patience ~= nil))
   end
   return history
 end
-
-local matrices = types.list_of(types.matrix, "a list of matrices")
-local x_and_y = types.new("{x, y}", function(value) return matrices.accepts(value) and #value == 2 end)
 
 define {
   name = "net:train",
@@ -159,7 +167,7 @@ define {
     train.SHUFFLE,
     {
       "validation",
-      types.either(types.fraction, types.either(types.data, x_and_y)),
+      types.either(types.fraction, train.SAMPLES),
       "Rows to measure val_loss on: a fraction drawn from each class, a data set, or {x, y}.",
     },
     {
@@ -185,6 +193,12 @@ define {
       "checkpoint",
       types.path,
       "Saves the net there after each epoch, as far as that costs little, and at the end.",
+    },
+    {
+      "live",
+      types.boolean,
+      "Redraws the loss in the terminal, and for one or two inputs the boundary. The result is the same.",
+      default = false,
     },
     { "quiet", types.boolean, "No progress bar and no closing report.", default = false },
   },

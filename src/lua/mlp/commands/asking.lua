@@ -122,6 +122,19 @@ local function plot_arguments(text)
   return text, path, log
 end
 
+---@param what string
+---@return boolean # false if a variable of that name holds something to plot
+local function is_figure_of_net(what)
+  local value = scope.get(what)
+  return registry.classes.net.members.plot.params[1][2].accepts(what)
+    and (value == nil or type(value) == "function")
+end
+
+---@return mlp.Net # the one that was stepped or trained last
+local function latest_net()
+  return types.history.accepts(current.plottable) and next(current.trained) or Call.debugger().net
+end
+
 ---@param call mlp.Call
 ---@param what string
 ---@return any subject
@@ -131,6 +144,8 @@ local function plot_subject(call, what)
   if what == "" or what == "loss" then
     return current.plottable
       or core.fail "there is no loss to plot yet; type demo and run 1000, or train a net"
+  elseif is_figure_of_net(what) then
+    return latest_net()
   elseif what == "watch" or what == "watches" then
     local dbg = Call.debugger()
     return dbg, #dbg.watches > 0 and dbg.watches or core.fail "nothing is watched; try watch W1[1,2]"
@@ -143,10 +158,10 @@ end
 define {
   name = "plot",
   usage = "plot [WHAT] [log] [FILE]",
-  summary = "Plots the latest loss, here or into a .png, .svg or .pdf.",
-  details = "WHAT is loss; a quantity or element, over the iterations; watch, for all "
-    .. "that is watched; or Lua that gives a "
-    .. "history or a list of numbers.",
+  summary = "Plots the latest loss or the net, here or into a .png, .svg or .pdf.",
+  details = "WHAT is loss; diagram, boundary, weights, gradients or confusion, for the net that was "
+    .. "stepped or trained last; a quantity or element, over the iterations; watch, for all "
+    .. "that is watched; or Lua that gives a history, a data set, a net or a list of numbers.",
   example = "run 1000\nplot W1[1,2]",
   takes_path = true,
   ---@param call mlp.Call
@@ -156,10 +171,14 @@ define {
     local kind = types.kind(subject)
     if kind == "history" or kind == "debugger" then
       subject:plot(path, { log = log, names = names })
+    elseif kind == "net" then
+      subject:plot(is_figure_of_net(what) and what or "diagram", path, { log = log or nil })
+    elseif kind == "data" then
+      subject:plot(path, { log = log })
     elseif kind == "table" or kind == "matrix" then
       mlp.plot({ [what] = subject }, path, { log = log })
     else
-      local wanted = "loss, a quantity such as W1[1,2], a history or a list of numbers"
+      local wanted = "loss, diagram, a quantity such as W1[1,2], a history, a data set or a list of numbers"
       core.fail(("cannot plot %s, which is %s; plot takes %s"):format(what, types.quote(subject), wanted))
     end
     if path then

@@ -2,6 +2,9 @@
 local core = require "mlp.core"
 local figure = require "mlp.figures.figure"
 local format = require "mlp.text.format"
+local screen = require "mlp.text.screen"
+
+local LONGEST_IN_PICTURE = 44 -- letters; a longer label goes on in a row without dots
 
 ---@param groups {label: string, mean: number, deviation: number, values: number[]}[]
 ---@param path? string
@@ -12,11 +15,17 @@ return function(groups, path, options)
     core.fail "there is nothing to plot: no group has a value"
   end
   local marks, names, remarks = {}, {}, {}
-  for slot, group in ipairs(groups) do
+  for _, group in ipairs(groups) do
+    local slot = #names + 1
+    for line in
+      format.wrap(group.label, path and LONGEST_IN_PICTURE or screen.width() * 3 // 8, ""):gmatch "[^\n]+"
+    do
+      names[#names + 1], remarks[#remarks + 1] = line, ""
+    end
     local mean, deviation = group.mean, group.deviation
     local has_spread = #group.values > 1 and deviation == deviation
     deviation = has_spread and deviation or 0
-    names[slot], remarks[slot] = group.label, "no value"
+    names[slot], remarks[slot] = names[slot] or "", "no value"
     if #group.values > 0 then
       remarks[slot] = format.number(mean, 4) .. (has_spread and " ± " .. format.number(deviation, 2) or "")
       marks[#marks + 1] = { kind = "dots", x = group.values, slot = slot, colour = 1 }
@@ -26,7 +35,7 @@ return function(groups, path, options)
   ---@type mlp.Figure
   local described = {
     panels = {
-      { x = {}, y = { kind = "slots", slots = #groups, names = names, remarks = remarks }, marks = marks },
+      { x = {}, y = { kind = "slots", slots = #names, names = names, remarks = remarks }, marks = marks },
     },
     keys = { { kind = "dots", colour = 1, text = "one run" }, { kind = "span", text = "mean ± deviation" } },
   }

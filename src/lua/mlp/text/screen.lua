@@ -38,16 +38,17 @@ local QUIET_SECONDS = 0.25
 local LONGEST_BAR = 24
 
 ---A function that redraws the progress line, or nil where there is no terminal to draw on. Its
----arguments are the text before the bar, the share that is done if known, and the text after.
----@return fun(before: string, done: number?, after: string)?
+---arguments are the text before the bar, the share that is done if known, the text after, and
+---output to send first that leaves the cursor where it was. That last makes the line show at once.
+---@return fun(before: string, done: number?, after: string, below: string?)?
 function screen.progress_bar()
   if not core.terminal("stderr").moves_cursor then
     return nil
   end
   local started = core.clock()
-  return function(before, done, after)
+  return function(before, done, after, below)
     local elapsed, terminal = core.clock() - started, core.terminal "stderr"
-    if elapsed < QUIET_SECONDS then
+    if elapsed < QUIET_SECONDS and not below then
       return
     end
     local bar = ""
@@ -60,7 +61,7 @@ function screen.progress_bar()
         .. (terminal.unicode and "░" or "."):rep(length - filled)
     end
     local line = ("%s %s %s"):format(before, bar, after)
-    core.progress(line:sub(1, (utf8.offset(line, terminal.columns) or 0) - 1))
+    core.progress((below or "") .. line:sub(1, (utf8.offset(line, terminal.columns) or 0) - 1))
   end
 end
 

@@ -379,9 +379,10 @@ describe("the results", function()
       assert.equal(
         [[
 sweep  6 trials   1 failed   mean ± sd over 3 seeds   width 8
-lr     loss             odd   same      failed
-0.1    0.4667 ± 0.4     NaN   0.1 ± 0
-0.01   0.025  ± 0.021   NaN   0.1 ± 0   1 of 3
+lr     loss             odd   failed
+0.1    0.4667 ± 0.4     NaN
+0.01   0.025  ± 0.021   NaN   1 of 3
+in all: same 0.1
 trial 6 failed: ]],
         tostring(results_of()):match "^.-failed: "
       )
@@ -424,7 +425,7 @@ end);
 r:plot()
 r:plot("acc", {title = "Mine"})
 r:plot("groups.png")]]
-    contains(text, "loss over 3 seeds", "a, lr 1", "b, lr 2 (2 of 3)", "Mine")
+    contains(text, "loss by kind, lr (3 seeds)", "a, 1", "b, 2 (2 of 3)", "Mine")
     assert.same({ 2, 2 }, { count(text, "2 [^%d\n]+ 1\n"), count(text, "3 [^%d\n]+ 1%.4\n") })
     contains(support.read(support.path "groups.png"), "PNG")
     fails(function() results_of():plot "los" end, "did you mean 'loss'")

@@ -7,14 +7,14 @@ local summary = require "mlp.sweep.summary"
 
 local MOST_GROUPS = 60
 
----A word such as "adam" explains itself; a number needs its name.
+---The title names the parameters, so that a label is short.
 ---@param names string[]
 ---@param params table<string, any>
 ---@return string
 local function label_of(names, params)
   local pieces = {}
   for i, name in ipairs(names) do
-    pieces[i] = (type(params[name]) == "string" and "" or name .. " ") .. report.parameter(params[name])
+    pieces[i] = report.parameter(params[name])
   end
   return #pieces > 0 and table.concat(pieces, ", ") or "all"
 end
@@ -44,7 +44,8 @@ return function(sweep, rows, name, path, options)
     drawn[i].mean, drawn[i].deviation = summary.mean_and_deviation(#values > 0 and values or { 0 })
   end
   local pooled = report.pooled(sweep)
-  options.title = options.title or name .. (pooled and " over " .. pooled or "")
+  local by = #varying > 0 and " by " .. table.concat(varying, ", ") or ""
+  options.title = options.title or name .. by .. (pooled and (" (%s)"):format(pooled) or "")
   options.xlabel = options.xlabel or name .. (options.log and " (log scale)" or "")
   spread(drawn, path, options)
 end

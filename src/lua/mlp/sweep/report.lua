@@ -69,7 +69,8 @@ local function value_column(name, groups)
   return column(name, groups, function(group)
     local deviation = group.deviation[name]
     local has_spread = deviation and deviation == deviation
-    return has_spread and format.pad(mean(group), width) .. " ± " .. format.number(deviation, 2)
+    return has_spread
+        and format.pad(mean(group), width) .. " ± " .. format.number(deviation, deviation < 99.5 and 2 or 4)
       or mean(group)
   end)
 end
@@ -127,6 +128,30 @@ local function failures(rows)
   return lines, failed
 end
 
+---A number that all trials share, such as `rows`, needs no column, unless that would leave none.
+---@param names string[]
+---@param rows table[]
+---@return string[] varying
+---@return string[] shared each with its value
+local function without_constants(names, rows)
+  local varying, shared = {}, {}
+  for _, name in ipairs(names) do
+    local first, is_constant = nil, true
+    for _, row in ipairs(rows) do
+      first = first or row[name]
+      is_constant = is_constant and (row.error or type(first) == "number" and row[name] == first)
+    end
+    table.insert(
+      is_constant and shared or varying,
+      is_constant and clipped(name) .. " " .. format.number(first, 4) or name
+    )
+  end
+  if #varying == 0 then
+    return names, {}
+  end
+  return varying, shared
+end
+
 ---@param sweep mlp.Sweep
 ---@param rows table[]
 ---@return string
@@ -135,6 +160,7 @@ function report.text(sweep, rows)
   local groups = table.move(all_groups, 1, math.min(#all_groups, MOST_GROUPS), 1, {})
   local varying, fixed = report.parameters(sweep)
   local failure_lines, failed = failures(rows)
+  local value_names, constants = without_constants(summary.value_names(sweep, rows), rows)
   local heading = { "sweep  " .. format.counted(#rows, "trial") }
   heading[#heading + 1] = failed > 0 and format.count(failed) .. " failed" or nil
   heading[#heading + 1] = pooled and "mean ± sd over " .. pooled
@@ -144,7 +170,7 @@ function report.text(sweep, rows)
   for i, name in ipairs(varying) do
     labels[i] = column(name, groups, function(group) return report.parameter(group.params[name]) end)
   end
-  for i, name in ipairs(summary.value_names(sweep, rows)) do
+  for i, name in ipairs(value_names) do
     values[i] = value_column(name, groups)
   end
   if failed > 0 then
@@ -157,6 +183,9 @@ function report.text(sweep, rows)
   block.append(lines, failed < #rows and tables(labels, values) or {})
   lines[#lines + 1] = #all_groups > #groups
       and ("… %s more; results:summary() has all"):format(format.count(#all_groups - #groups))
+    or nil
+  lines[#lines + 1] = #constants > 0
+      and format.wrap(table.concat(constants, ", "), screen.width(), "in all: ")
     or nil
   return table.concat(block.append(lines, failure_lines), "\n")
 end

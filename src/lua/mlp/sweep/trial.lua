@@ -22,7 +22,9 @@ end
 function trial.default_to_quiet()
   for _, entry in ipairs(registry.entries) do
     for _, option in ipairs(entry.options or {}) do
-      option.default = option[1] == "quiet" or option.default
+      if option[1] == "quiet" then
+        option.default = true
+      end
     end
   end
 end

@@ -39,9 +39,14 @@ static mlp_place current_place(const mlp_batches *batches, const mlp_net *net) {
     return (mlp_place){.epoch = place.epoch + (place.row > 0), .source = batches->source};
 }
 
-bool mlp_batches_load(mlp_batches *batches, mlp_net *net, mlp_error *error) {
+bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_error *error) {
     size_t rows = batches->feed.data.rows;
-    mlp_place place = current_place(batches, net);
+    mlp_place place = batches->place = current_place(batches, net);
+    if (batches->batch_rows == rows && net->pass.rows > 0 && *serial == net->pass.serial) {
+        net->pass.phases_done = 0;
+        net->pass.failed = false;
+        return true;
+    }
     if (batches->order && batches->order_epoch != place.epoch) {
         for (size_t row = 0; row < rows; row++)
             batches->order[row] = (uint32_t)row;
@@ -50,7 +55,10 @@ bool mlp_batches_load(mlp_batches *batches, mlp_net *net, mlp_error *error) {
         batches->order_epoch = place.epoch;
     }
     mlp_batch batch = {batches->order, place.row, mlp_min(batches->batch_rows, rows - place.row)};
-    return mlp_feed_load(&batches->feed, batch, net, error);
+    if (!mlp_feed_load(&batches->feed, batch, net, error))
+        return false;
+    *serial = net->pass.serial;
+    return true;
 }
 
 mlp_place mlp_batches_advance(mlp_batches *batches, mlp_net *net) {

@@ -7,81 +7,89 @@
 #include <stdatomic.h>
 
 enum {
-    SMALL_PRODUCT = 1 << 20, /* multiply-adds that one thread finishes before a second starts */
-    PIECE_ROWS = 192,        /* whole tiles on every instruction set */
-    PIECE_ROW_BYTES = 256,
-    PIECE_PARAMETERS = 1 << 14,
+    LEAST_COST = 1 << 17, /* of a piece, which must outweigh handing it to another core */
+    MOST_COST = 1 << 28,  /* a few milliseconds, after which an interrupt is seen */
+    ROW_GRAIN = 16,       /* a cache line, where rows are the columns of a transposed operand */
+    LEAST_ROWS = 32,      /* pieces above each other each copy the same operand */
 };
 
 typedef struct {
-    const mlp_kernels *kernels;
-    const void *job;
-    bool (*run_piece)(const mlp_kernels *kernels, const void *job, size_t index);
+    const mlp_work *work;
+    size_t down, across;
     atomic_bool not_finite, skipped;
-} shared_job;
+} grid;
 
-static void piece_task(void *context, size_t index) {
-    shared_job *shared = context;
-    if (mlp_interrupted()) {
-        shared->skipped = true;
-        return;
-    }
+static size_t groups(size_t count, size_t grain) {
+    return (count + grain - 1) / grain;
+}
+
+static size_t boundary(size_t index, size_t parts, size_t count, size_t grain) {
+    return mlp_min(groups(count, grain) * index / parts * grain, count);
+}
+
+static void run_piece(void *context, size_t index) {
+    grid *g = context;
+    const mlp_work *work = g->work;
+    size_t i = index % g->down, j = index / g->down;
+    mlp_piece piece = {.row = boundary(i, g->down, work->rows, ROW_GRAIN),
+                       .col = boundary(j, g->across, work->cols, work->col_grain)};
+    piece.rows = boundary(i + 1, g->down, work->rows, ROW_GRAIN) - piece.row;
+    piece.cols = boundary(j + 1, g->across, work->cols, work->col_grain) - piece.col;
     mlp_float_mode mode = mlp_flush_denormals();
-    if (!shared->run_piece(shared->kernels, shared->job, index))
-        shared->not_finite = true;
+    if (mlp_interrupted())
+        g->skipped = true;
+    else if (!work->run(work->context, piece))
+        g->not_finite = true;
     mlp_restore_float_mode(mode);
 }
 
-static mlp_status run_pieces(shared_job *shared, size_t count) {
-    mlp_parallel(piece_task, shared, count);
-    if (shared->skipped)
-        return MLP_INTERRUPTED;
-    return shared->not_finite ? MLP_NOT_FINITE : MLP_OK;
-}
-
-static size_t pieces(size_t total, size_t each) {
-    return (total + each - 1) / each;
-}
-
-static bool product_piece(const mlp_kernels *kernels, const void *whole, size_t index) {
-    mlp_product job = *(const mlp_product *)whole;
-    size_t piece_cols = PIECE_ROW_BYTES / kernels->size;
-    size_t across = pieces(job.cols, piece_cols);
-    size_t row = index / across * PIECE_ROWS, col = index % across * piece_cols;
-    job.rows = mlp_min(job.rows - row, PIECE_ROWS);
-    job.cols = mlp_min(job.cols - col, piece_cols);
-    job.left.at = mlp_number_at(kernels, job.left.at, row * job.left.row_step);
-    job.right.at = mlp_number_at(kernels, job.right.at, col * job.right.col_step);
-    job.bias = job.bias ? mlp_number_at(kernels, job.bias, col) : NULL;
-    job.out = mlp_number_at(kernels, job.out, row * job.out_row_step + col);
-    return kernels->product(&job);
-}
-
-mlp_status mlp_compute_product(const mlp_kernels *kernels, const mlp_product *job) {
-    if (job->rows * job->cols * job->depth <= SMALL_PRODUCT)
-        return kernels->product(job) ? MLP_OK : MLP_NOT_FINITE;
-    shared_job shared = {.kernels = kernels, .job = job, .run_piece = product_piece};
-    size_t across = pieces(job->cols, PIECE_ROW_BYTES / kernels->size);
-    return run_pieces(&shared, pieces(job->rows, PIECE_ROWS) * across);
-}
-
-static bool update_piece(const mlp_kernels *kernels, const void *whole, size_t index) {
-    mlp_update_job job = *(const mlp_update_job *)whole;
-    size_t first = index * PIECE_PARAMETERS;
-    job.count = mlp_min(job.count - first, PIECE_PARAMETERS);
-    job.gradient = mlp_number_at(kernels, job.gradient, first);
-    for (int plane = 0; plane < MLP_PLANES; plane++) {
-        if (job.from[plane]) {
-            job.from[plane] = mlp_number_at(kernels, job.from[plane], first);
-            job.to[plane] = mlp_number_at(kernels, job.to[plane], first);
-        }
+static size_t common_divisor(size_t a, size_t b) {
+    while (b > 0) {
+        size_t rest = a % b;
+        a = b;
+        b = rest;
     }
-    return kernels->update(&job);
+    return a;
 }
 
-mlp_status mlp_compute_update(const mlp_kernels *kernels, const mlp_update_job *job) {
-    if (job->count <= PIECE_PARAMETERS)
-        return kernels->update(job) ? MLP_OK : MLP_NOT_FINITE;
-    shared_job shared = {.kernels = kernels, .job = job, .run_piece = update_piece};
-    return run_pieces(&shared, pieces(job->count, PIECE_PARAMETERS));
+/* Columns are the cheaper cut, but rows make up for columns that do not divide evenly. */
+static void cut(grid *g, size_t pieces) {
+    size_t col_groups = groups(g->work->cols, g->work->col_grain);
+    g->across = common_divisor(pieces, col_groups);
+    if (col_groups >= 8 * pieces || pieces / g->across * LEAST_ROWS > g->work->rows)
+        g->across = mlp_min(pieces, col_groups);
+    g->down = mlp_min(groups(pieces, g->across), groups(g->work->rows, ROW_GRAIN));
+}
+
+mlp_status mlp_compute(const mlp_work *work) {
+    size_t cost = work->rows * work->cols * work->cost;
+    if (cost < 2 * LEAST_COST)
+        return work->run(work->context, (mlp_piece){0, work->rows, 0, work->cols}) ? MLP_OK
+                                                                                   : MLP_NOT_FINITE;
+    grid g = {.work = work};
+    cut(&g, mlp_round_up(groups(cost, MOST_COST), mlp_min(mlp_free_threads(), cost / LEAST_COST)));
+    mlp_parallel(run_piece, &g, g.down * g.across);
+    if (g.skipped)
+        return MLP_INTERRUPTED;
+    return g.not_finite ? MLP_NOT_FINITE : MLP_OK;
+}
+
+/* A few rows wait for memory, and an update takes as long as many terms. */
+mlp_work mlp_product_work(const mlp_kernels *kernels, const mlp_product *job,
+                          bool (*run)(const void *, mlp_piece), const void *context) {
+    size_t cost = job->depth * (job->rows < 4 ? 4 / job->rows : 1) + (job->target.update ? 32 : 0);
+    return (mlp_work){run, context, job->rows, job->cols, cost, 4 * MLP_ALIGNMENT / kernels->size};
+}
+
+bool mlp_multiply_piece(const mlp_kernels *kernels, const mlp_product *job, mlp_piece piece) {
+    mlp_product part = *job;
+    size_t at = piece.row * job->out_row_step + piece.col;
+    part.rows = piece.rows;
+    part.cols = piece.cols;
+    part.left.at = mlp_number_at(kernels, job->left.at, piece.row * job->left.row_step);
+    part.right.at = mlp_number_at(kernels, job->right.at, piece.col * job->right.col_step);
+    part.bias = job->bias ? mlp_number_at(kernels, job->bias, piece.col) : NULL;
+    part.out = mlp_number_at(kernels, job->out, at);
+    part.target.at += at;
+    return kernels->product(&part);
 }

@@ -1,6 +1,7 @@
 /* The message for a number that stopped being finite. */
 #include "fail.h"
 #include "phases.h"
+#include "update.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -18,6 +18,19 @@ static bool make_encoding(mlp_feed *feed, mlp_error *error) {
     return feed->encoding != NULL;
 }
 
+static bool list_scaling(mlp_feed *feed, mlp_error *error) {
+    const mlp_encoding *encoding = feed->encoding;
+    if (!encoding || encoding->image_width || feed->features)
+        return true;
+    feed->offsets = mlp_alloc(2 * encoding->feature_count, sizeof(double), error);
+    feed->factors = feed->offsets ? feed->offsets + encoding->feature_count : NULL;
+    for (size_t j = 0; feed->offsets && j < encoding->feature_count; j++) {
+        feed->offsets[j] = encoding->fields[j].offset;
+        feed->factors[j] = encoding->fields[j].factor;
+    }
+    return feed->offsets != NULL;
+}
+
 bool mlp_feed_open(mlp_feed *feed, const mlp_net *net, const mlp_data *data, mlp_feed_use use,
                    const mlp_encoding *encoding, mlp_error *error) {
     *feed = (mlp_feed){
@@ -29,7 +42,8 @@ bool mlp_feed_open(mlp_feed *feed, const mlp_net *net, const mlp_data *data, mlp
         return false;
     bool wants_inputs = use & MLP_FEED_INPUTS, wants_targets = use & MLP_FEED_TARGETS;
     return (!wants_targets || mlp_match_targets(feed, error)) &&
-           (!wants_inputs || (mlp_match_features(feed, error) && mlp_check_inputs(feed, error))) &&
+           (!wants_inputs || (mlp_match_features(feed, error) && list_scaling(feed, error) &&
+                              (use == MLP_FEED_PREDICTING || mlp_check_inputs(feed, error)))) &&
            (!wants_targets || mlp_check_targets(feed, error));
 }
 
@@ -42,6 +56,7 @@ static void free_sources(mlp_source_column *sources, size_t count) {
 void mlp_feed_close(mlp_feed *feed) {
     free_sources(feed->features, feed->feature_count);
     free_sources(feed->targets, feed->target_count);
+    free(feed->offsets);
     mlp_encoding_free(feed->own_encoding);
     *feed = (mlp_feed){0};
 }
@@ -57,26 +72,48 @@ static size_t row_of(mlp_batch batch, size_t i) {
     return batch.order ? batch.order[batch.first + i] : batch.first + i;
 }
 
-static void encode_dense_row(const mlp_feed *feed, size_t row, void *out) {
-    enum { CHUNK = 128 };
-    const mlp_kernels *kernels = feed->net->kernels;
-    const mlp_encoding *encoding = feed->encoding;
+static size_t dense_row_at(const mlp_feed *feed, size_t row) {
+    return mlp_stored_row(&feed->data, row) * feed->dense.stride;
+}
+
+/* Shuffled rows lie anywhere in memory. */
+static void fetch_dense_row(const mlp_feed *feed, size_t row) {
+    enum { MOST_BYTES = 1024 }; /* the processor follows a longer row by itself */
     mlp_cells cells = feed->dense;
-    size_t at = mlp_stored_row(&feed->data, row) * cells.stride, count = feed->net->config.inputs;
-    if (!encoding) {
-        kernels->from_doubles(cells.numbers + at, out, count);
-    } else if (encoding->image_width && cells.bytes) {
+    size_t at = dense_row_at(feed, row), size = cells.bytes ? 1 : sizeof(double);
+    const char *first =
+        cells.bytes ? (const char *)(cells.bytes + at) : (const char *)(cells.numbers + at);
+    for (size_t i = 0; i < mlp_min(feed->net->config.inputs * size, MOST_BYTES); i += MLP_ALIGNMENT)
+        __builtin_prefetch(first + i);
+}
+
+static void encode_numbers(const mlp_feed *feed, const double *cells, size_t first, size_t count,
+                           void *out) {
+    const mlp_kernels *kernels = feed->net->kernels;
+    if (feed->offsets)
+        kernels->from_scaled(cells, feed->offsets + first, feed->factors + first, out, count);
+    else
+        kernels->from_doubles(cells, out, count);
+}
+
+static void encode_dense_row(const mlp_feed *feed, size_t row, void *out) {
+    enum { CHUNK = 256 };
+    const mlp_kernels *kernels = feed->net->kernels;
+    mlp_cells cells = feed->dense;
+    size_t at = dense_row_at(feed, row), count = feed->net->config.inputs;
+    bool is_image = feed->encoding && feed->encoding->image_width;
+    if (!cells.bytes && !is_image) {
+        encode_numbers(feed, cells.numbers + at, 0, count, out);
+    } else if (cells.bytes && is_image) {
         kernels->from_pixels(cells.bytes + at, out, count);
     } else {
         for (size_t first = 0; first < count; first += CHUNK) {
-            double scaled[CHUNK];
+            double numbers[CHUNK];
             size_t size = mlp_min(count - first, CHUNK);
-            for (size_t i = 0, j = first; i < size; i++, j++) {
-                double cell = cells.bytes ? cells.bytes[at + j] : cells.numbers[at + j];
-                scaled[i] =
-                    encoding->image_width ? cell / 255 : mlp_scaled(&encoding->fields[j], cell);
-            }
-            kernels->from_doubles(scaled, mlp_number_at(kernels, out, first), size);
+            for (size_t i = 0; i < size; i++)
+                numbers[i] =
+                    is_image ? cells.numbers[at + first + i] / 255 : cells.bytes[at + first + i];
+            encode_numbers(feed, numbers, first, size, mlp_number_at(kernels, out, first));
         }
     }
 }
@@ -97,10 +134,13 @@ static void encode_row(const mlp_feed *feed, size_t row, void *out) {
 }
 
 void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x) {
-    for (size_t i = 0; i < batch.count; i++)
-        (feed->features ? encode_row : encode_dense_row)(
-            feed, row_of(batch, i),
-            mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs));
+    enum { AHEAD = 4 };
+    for (size_t i = 0; i < batch.count; i++) {
+        void *out = mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs);
+        if (batch.order && !feed->features && i + AHEAD < batch.count)
+            fetch_dense_row(feed, row_of(batch, i + AHEAD));
+        (feed->features ? encode_row : encode_dense_row)(feed, row_of(batch, i), out);
+    }
 }
 
 double mlp_feed_target(const mlp_feed *feed, size_t row, size_t output) {
@@ -137,10 +177,31 @@ void mlp_feed_targets(const mlp_feed *feed, mlp_batch batch, void *y, double *ro
     }
 }
 
+typedef struct {
+    const mlp_feed *feed;
+    mlp_batch batch;
+    void *x;
+} gathering;
+
+static bool gather_piece(const void *context, mlp_piece piece) {
+    const gathering *g = context;
+    mlp_feed_inputs(g->feed, (mlp_batch){g->batch.order, g->batch.first + piece.row, piece.rows},
+                    mlp_number_at(g->feed->net->kernels, g->x, piece.row * piece.cols));
+    return true;
+}
+
 bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_error *error) {
+    enum { COST = 16 };
     if (!mlp_pass_begin(net, batch.count, error))
         return false;
-    mlp_feed_inputs(feed, batch, net->layers[0].a);
+    size_t inputs = net->config.inputs;
+    mlp_work work = {gather_piece, &(gathering){feed, batch, net->layers[0].a},
+                     batch.count,  inputs,
+                     COST,         inputs};
+    if (mlp_compute(&work) == MLP_INTERRUPTED) {
+        mlp_pass_drop(net);
+        return MLP_FAIL(error, MLP_INTERRUPTED, "interrupted");
+    }
     if (feed->use & MLP_FEED_TARGETS) {
         mlp_feed_targets(feed, batch, net->pass.y, net->pass.row_weights);
         net->pass.has_targets = true;

@@ -9,7 +9,8 @@ typedef enum {
     MLP_FEED_INPUTS = 1,
     MLP_FEED_TARGETS = 2,
     MLP_FEED_BOTH = 3,
-    MLP_FEED_TRAINING = 7, /* both, and a new net learns its encoding from them */
+    MLP_FEED_TRAINING = 7,   /* both, and a new net learns its encoding from them */
+    MLP_FEED_PREDICTING = 9, /* inputs, which mlp_infer checks only if an output is not finite */
 } mlp_feed_use;
 
 enum { MLP_UNSEEN = -1 };
@@ -28,6 +29,7 @@ typedef struct {
     const mlp_encoding *encoding; /* or NULL */
     mlp_encoding *own_encoding;   /* made for a net that has none */
     mlp_cells dense;              /* the first feature, if all are numbers that lie side by side */
+    double *offsets, *factors;    /* of those numbers, in one block; NULL if they are not scaled */
     mlp_source_column *features;  /* otherwise one for each */
     mlp_source_column *targets;   /* one for each of the encoding's; NULL if y is taken as it is */
     size_t feature_count, target_count; /* of those two */

@@ -32,9 +32,21 @@ static bool check_input_row(const mlp_feed *feed, size_t row, mlp_error *error) 
     return mlp_keep_going(error);
 }
 
+/* Most rows pass this, which is many times quicker than check_input_row. */
+static bool is_plainly_finite(const mlp_feed *feed, size_t row) {
+    const double *cells =
+        feed->dense.numbers + mlp_stored_row(&feed->data, row) * feed->dense.stride;
+    uint64_t is_large = 0;
+    for (size_t j = 0; j < feed->net->config.inputs; j++) {
+        double size = feed->offsets ? (cells[j] - feed->offsets[j]) * feed->factors[j] : cells[j];
+        is_large |= !(fabs(size) < 1e38);
+    }
+    return !is_large;
+}
+
 bool mlp_check_inputs(const mlp_feed *feed, mlp_error *error) {
     for (size_t row = 0; !feed->dense.bytes && row < feed->data.rows; row++)
-        if (!check_input_row(feed, row, error))
+        if ((feed->features || !is_plainly_finite(feed, row)) && !check_input_row(feed, row, error))
             return false;
     return true;
 }

@@ -1,57 +1,88 @@
 #include "inference.h"
 
 #include "fail.h"
+#include "layer.h"
 #include "mlp/predict.h"
-#include "phases.h"
+#include "mlp/runtime.h"
+#include "pool.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { CHUNK_ROWS = 384, CHUNK_NUMBERS = 1 << 20 };
+enum {
+    CHUNK_ROWS = 240,
+    CHUNK_NUMBERS = 1 << 20,
+    MOST_CHUNKS = 64,     /* at a time */
+    LEAST_COST = 1 << 20, /* in multiply-adds, of the chunk of a thread */
+};
+
+/* Rows that go through all layers on one thread. */
+typedef struct {
+    mlp_batch batch;
+    void *z, *a, *other; /* the layers take turns between `a` and `other` */
+    mlp_status status;
+    size_t layer; /* where it failed */
+} chunk_work;
 
 typedef struct {
-    void *z, *a, *y, *gradient;
-    double row_weights[CHUNK_ROWS];
-} buffers;
+    const mlp_feed *feed;
+    chunk_work chunks[MOST_CHUNKS];
+} round_of_chunks;
 
-static bool refuse_overflow(const mlp_net *net, size_t layer, mlp_error *error) {
-    return MLP_FAIL(error, MLP_NOT_FINITE,
+static bool refuse_overflow(const mlp_feed *feed, size_t layer, mlp_error *error) {
+    return mlp_check_inputs(feed, error) &&
+           MLP_FAIL(error, MLP_NOT_FINITE,
                     "the values of layer %zu overflow with the weights of iteration %" PRIu64
                     "; scale the data down or, if training diverged, use a lower learning rate",
-                    layer, net->state->iteration);
+                    layer, feed->net->state->iteration);
 }
 
-static bool forward(const mlp_feed *feed, mlp_batch batch, buffers *b, mlp_error *error) {
-    const mlp_net *net = feed->net;
-    mlp_feed_inputs(feed, batch, b->a);
-    for (size_t l = 1; l <= net->config.depth; l++) {
-        mlp_status status = mlp_weigh_inputs(net, l, b->a, batch.count, b->z);
-        if (status == MLP_NOT_FINITE)
-            return refuse_overflow(net, l, error);
-        if (status == MLP_INTERRUPTED)
-            return MLP_FAIL(error, status, "interrupted");
-        const mlp_layer *layer = &net->layers[l];
-        net->kernels->activate(layer->activation, b->z, b->a, batch.count, layer->units);
+static void forward(void *context, size_t index) {
+    round_of_chunks *round = context;
+    chunk_work *c = &round->chunks[index];
+    const mlp_net *net = round->feed->net;
+    mlp_float_mode mode = mlp_flush_denormals();
+    mlp_feed_inputs(round->feed, c->batch, c->a);
+    for (size_t l = 1; l <= net->config.depth && c->status == MLP_OK; l++) {
+        mlp_layer layer = net->layers[l];
+        layer.z = c->z;
+        layer.a = layer.undropped = c->other;
+        layer.mask = NULL;
+        c->status = mlp_layer_forward(net, &layer, c->a, c->batch.count);
+        c->layer = l;
+        c->other = c->a;
+        c->a = layer.a;
     }
-    return mlp_keep_going(error);
+    mlp_restore_float_mode(mode);
 }
 
-static double add_loss(const mlp_feed *feed, mlp_batch batch, buffers *b, double sum) {
+/* The gradient is of no use, so it overwrites the targets. */
+static double add_loss(const mlp_feed *feed, const chunk_work *c, double sum) {
     const mlp_layer *output = mlp_output_layer(feed->net);
-    mlp_feed_targets(feed, batch, b->y, b->row_weights);
+    double row_weights[CHUNK_ROWS];
+    mlp_feed_targets(feed, c->batch, c->other, row_weights);
     mlp_loss_job job = {
         .loss = feed->net->config.loss,
         .output = output->activation,
-        .rows = batch.count,
+        .rows = c->batch.count,
         .cols = output->units,
-        .z = b->z,
-        .a = b->a,
-        .y = b->y,
-        .row_weights = feed->class_weights ? b->row_weights : NULL,
-        .gradient = b->gradient,
+        .z = c->z,
+        .a = c->a,
+        .y = c->other,
+        .row_weights = feed->class_weights ? row_weights : NULL,
+        .gradient = c->other,
     };
     return feed->net->kernels->loss(&job, sum);
+}
+
+/* How many chunks run side by side. A single one has its layers shared out instead. */
+static size_t count_chunks(const mlp_feed *feed, size_t chunk_rows) {
+    size_t cost = chunk_rows * feed->net->parameter_count, chunks = feed->data.rows / chunk_rows;
+    size_t wanted = mlp_threads() == 1 ? 1 : mlp_threads() * (LEAST_COST / cost + 1);
+    return chunks < mlp_threads() || chunks * cost < LEAST_COST
+               ? 1
+               : mlp_min(mlp_min(wanted, chunks), MOST_CHUNKS);
 }
 
 bool mlp_infer(const mlp_feed *feed, mlp_chunk_reader *read, void *context, double *loss,
@@ -62,28 +93,38 @@ bool mlp_infer(const mlp_feed *feed, mlp_chunk_reader *read, void *context, doub
         widest = mlp_max(widest, net->layers[l].units);
     size_t chunk_rows = mlp_min(mlp_min(rows, CHUNK_ROWS), CHUNK_NUMBERS / widest + 1);
     size_t bytes = mlp_round_up(chunk_rows * widest * net->kernels->size, MLP_ALIGNMENT);
-    char *block = mlp_alloc(4, bytes, error);
-    if (!block)
-        return false;
-    buffers b = {
-        .z = block, .a = block + bytes, .y = block + 2 * bytes, .gradient = block + 3 * bytes};
-
-    bool ok = true;
+    size_t at_once = count_chunks(feed, chunk_rows);
+    char *block = mlp_alloc(3 * at_once, bytes, error);
+    round_of_chunks round;
+    round.feed = feed;
+    bool ok = block != NULL;
     double sum = 0;
     mlp_float_mode mode = mlp_flush_denormals();
-    for (size_t first = 0; ok && first < rows; first += chunk_rows) {
-        mlp_batch batch = {.first = first, .count = mlp_min(rows - first, chunk_rows)};
-        ok = forward(feed, batch, &b, error);
-        if (ok && loss)
-            sum = add_loss(feed, batch, &b, sum);
-        if (ok && read)
-            read(context, feed, (mlp_chunk){first, batch.count, b.z, b.a});
+    for (size_t first = 0, count; ok && first < rows;) {
+        for (count = 0; count < at_once && first < rows; first += chunk_rows, count++) {
+            char *own = block + 3 * count * bytes;
+            round.chunks[count] = (chunk_work){{NULL, first, mlp_min(rows - first, chunk_rows)},
+                                               own,
+                                               own + bytes,
+                                               own + 2 * bytes,
+                                               MLP_OK,
+                                               0};
+        }
+        mlp_parallel(forward, &round, count);
+        for (const chunk_work *c = round.chunks; ok && c < round.chunks + count; c++) {
+            ok = mlp_keep_going(error) &&
+                 (c->status == MLP_OK || refuse_overflow(feed, c->layer, error));
+            if (ok && loss)
+                sum = add_loss(feed, c, sum);
+            if (ok && read)
+                read(context, feed, (mlp_chunk){c->batch.first, c->batch.count, c->z, c->a});
+        }
     }
     mlp_restore_float_mode(mode);
     free(block);
     if (loss)
         *loss = sum / (double)rows;
-    return ok && (isfinite(sum) || refuse_overflow(net, net->config.depth, error));
+    return ok && (isfinite(sum) || refuse_overflow(feed, net->config.depth, error));
 }
 
 /* Outputs that have saturated to the same number are told apart by z. */
@@ -112,7 +153,7 @@ static void copy_outputs(void *context, const mlp_feed *feed, mlp_chunk chunk) {
 
 bool mlp_net_predict(const mlp_net *net, const mlp_data *data, mlp_matrix out, mlp_error *error) {
     mlp_feed feed;
-    bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_INPUTS, NULL, error) &&
+    bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_PREDICTING, NULL, error) &&
               (!feed.own_encoding || mlp_check_output_width(net, feed.encoding, error)) &&
               mlp_infer(&feed, copy_outputs, &out, NULL, error);
     mlp_feed_close(&feed);
@@ -142,7 +183,7 @@ static bool check_classifies(const mlp_feed *feed, mlp_error *error) {
 bool mlp_net_classify(const mlp_net *net, const mlp_data *data, uint32_t *classes,
                       mlp_error *error) {
     mlp_feed feed;
-    bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_INPUTS, NULL, error) &&
+    bool ok = mlp_feed_open(&feed, net, data, MLP_FEED_PREDICTING, NULL, error) &&
               check_classifies(&feed, error) &&
               mlp_infer(&feed, copy_classes, classes, NULL, error);
     mlp_feed_close(&feed);

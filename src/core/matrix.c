@@ -32,6 +32,10 @@ void mlp_matrix_combine(mlp_operation operation, mlp_matrix left, mlp_matrix rig
                 apply(operation, *stretched(left, i, j), *stretched(right, i, j));
 }
 
+static bool multiply_piece(const void *job, mlp_piece piece) {
+    return mlp_multiply_piece(mlp_kernels_for(MLP_FLOAT64), job, piece);
+}
+
 bool mlp_matrix_dot(mlp_matrix left, mlp_matrix right, mlp_matrix out, mlp_error *error) {
     mlp_product job = {
         .rows = out.rows,
@@ -42,8 +46,9 @@ bool mlp_matrix_dot(mlp_matrix left, mlp_matrix right, mlp_matrix out, mlp_error
         .out = out.values,
         .out_row_step = out.cols,
     };
+    mlp_work work = mlp_product_work(mlp_kernels_for(MLP_FLOAT64), &job, multiply_piece, &job);
     mlp_float_mode mode = mlp_flush_denormals();
-    mlp_status status = mlp_compute_product(mlp_kernels_for(MLP_FLOAT64), &job);
+    mlp_status status = mlp_compute(&work);
     mlp_restore_float_mode(mode);
     return status != MLP_INTERRUPTED || MLP_FAIL(error, status, "interrupted");
 }

@@ -25,8 +25,24 @@ static void lay_out(mlp_net *net) {
     }
     net->plane_bytes = end * net->kernels->size;
     net->state_bytes = sizeof(mlp_state);
-    for (int plane = 0; plane < MLP_PLANES; plane++)
-        net->state_bytes += mlp_keeps_plane(&net->config.optimizer, plane) ? net->plane_bytes : 0;
+    for (int plane = 0; plane < MLP_PLANES; plane++) {
+        if (mlp_keeps_plane(&net->config.optimizer, plane)) {
+            net->plane_offsets[plane] = net->state_bytes;
+            net->state_bytes += net->plane_bytes;
+        }
+    }
+}
+
+static void find_short_cuts(mlp_net *net) {
+    enum { TINY_BYTES = 800 }; /* of parameters times rows, in a layer */
+    const mlp_net_config *config = &net->config;
+    net->updates_plainly = config->clip == 0;
+    for (size_t i = 0; i < config->depth; i++)
+        if (config->layers[i].frozen_weights || config->layers[i].frozen_bias)
+            net->updates_plainly = false;
+    if (config->dropout == 0)
+        net->most_tiny_rows =
+            TINY_BYTES * config->depth / (net->parameter_count * net->kernels->size);
 }
 
 static bool allocate_parts(mlp_net *net, mlp_error *error) {
@@ -39,6 +55,7 @@ static bool allocate_parts(mlp_net *net, mlp_error *error) {
         return false;
     memcpy(own, given, depth * sizeof *own);
     lay_out(net);
+    find_short_cuts(net);
     char *block = mlp_alloc_zeroed(2 * net->state_bytes + net->plane_bytes, 1, error);
     if (!block)
         return false;
@@ -138,15 +155,6 @@ void mlp_net_free(mlp_net *net) {
     free(net->pass.block);
     mlp_encoding_free(net->encoding);
     free(net);
-}
-
-void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t index) {
-    if (!mlp_keeps_plane(&net->config.optimizer, plane))
-        return NULL;
-    size_t before = (size_t)plane;
-    if (plane == MLP_MOMENT_V && !mlp_keeps_plane(&net->config.optimizer, MLP_MOMENT_M))
-        before--;
-    return mlp_number_at(net->kernels, state->planes + before * net->plane_bytes, index);
 }
 
 void mlp_restore_state(mlp_net *net, const mlp_state *snapshot) {

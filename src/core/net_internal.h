@@ -26,16 +26,6 @@ typedef struct {
 } mlp_state;
 
 typedef struct {
-    size_t inputs, units;
-    mlp_activation activation;
-    size_t weights_at, bias_at; /* in a plane, counted in numbers */
-    /* The latest pass, each rows × units. Layer 0 has only `a`. */
-    void *z, *a, *da, *delta;
-    void *mask;      /* NULL without dropout */
-    void *undropped; /* f(z); the same buffer as `a` without dropout */
-} mlp_layer;
-
-typedef struct {
     size_t rows;        /* 0 when there is no pass */
     size_t phases_done; /* the cursor */
     bool has_targets;
@@ -58,6 +48,9 @@ struct mlp_net {
     mlp_layer *layers; /* 0..depth */
     size_t parameter_count;
     size_t plane_bytes, state_bytes;
+    size_t plane_offsets[MLP_PLANES]; /* in bytes into a state; 0 for one that is not kept */
+    bool updates_plainly;  /* no clipping and nothing frozen: a gradient can be used at once */
+    size_t most_tiny_rows; /* of a batch that kernels->iterate takes */
     /* An update writes `spare` and then swaps the two, so one that fails changes nothing, and
      * after one that succeeds `spare` is the state before it. */
     mlp_state *state, *spare;
@@ -76,7 +69,11 @@ bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane);
 bool mlp_initialize_parameters(mlp_net *net, mlp_error *error);
 
 /* Number `index` of a plane, or NULL if the optimizer does not keep that plane. */
-void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane, size_t index);
+static inline void *mlp_plane_at(const mlp_net *net, const mlp_state *state, int plane,
+                                 size_t index) {
+    size_t offset = net->plane_offsets[plane];
+    return offset ? mlp_number_at(net->kernels, (const char *)state + offset, index) : NULL;
+}
 
 /* Goes back or forward to a snapshot of net->state. */
 void mlp_restore_state(mlp_net *net, const mlp_state *snapshot);

@@ -20,11 +20,10 @@ mlp_phase mlp_phase_at(const mlp_net *net, size_t cursor);
  * for the loss. A failure leaves the net's state as it was. */
 bool mlp_run_phases(mlp_net *net, size_t end, mlp_error *error);
 
-/* z = input·W + b for layer l, on any buffers. */
-mlp_status mlp_weigh_inputs(const mlp_net *net, size_t l, const void *input, size_t rows, void *z);
-
-double mlp_gradient_norm(const mlp_net *net);
-mlp_status mlp_update_phase(mlp_net *net);
+/* All phases of a new pass, with the same bits but sooner, for a caller that has flushed denormals.
+ * Without `keeps_gradients`, dW and db are not valid afterwards, so that caller must run another
+ * iteration before anyone can look. */
+bool mlp_run_iteration(mlp_net *net, bool keeps_gradients, mlp_error *error);
 
 /* Says which number of the failed phase is not finite, and the likely cause. */
 void mlp_explain_divergence(const mlp_net *net, mlp_phase phase, mlp_error *error);

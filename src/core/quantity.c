@@ -2,6 +2,7 @@
 
 #include "fail.h"
 #include "phases.h"
+#include "update.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -22,7 +22,8 @@ struct mlp_trainer {
     double *class_weights;
 
     stage stage;
-    bool stop_requested;
+    uint64_t serial; /* of the latest pass that it began */
+    bool stop_requested, tick_is_due;
     double base_lr, started;
     mlp_history history;
     size_t history_capacity;
@@ -138,11 +139,15 @@ static void start_epoch(mlp_trainer *trainer) {
 
 static bool take_step(mlp_trainer *trainer, mlp_error *error) {
     mlp_net *net = trainer->net;
-    if (!mlp_batches_load(&trainer->batches, net, error) ||
-        !mlp_run_phases(net, mlp_phase_count(net), error))
+    size_t rows = trainer->batches.feed.data.rows;
+    if (!mlp_batches_load(&trainer->batches, net, &trainer->serial, error))
+        return false;
+    trainer->tick_is_due = mlp_batches_tick(&trainer->batches);
+    bool may_return = trainer->tick_is_due || trainer->options.events & MLP_EVENT_STEP ||
+                      trainer->batches.place.row + net->pass.rows == rows;
+    if (!mlp_run_iteration(net, may_return, error))
         return false;
     mlp_place place = mlp_batches_advance(&trainer->batches, net);
-    size_t rows = trainer->batches.feed.data.rows;
     trainer->history.step_loss = net->pass.loss_sum / (double)net->pass.rows;
     trainer->history.epoch_loss = place.loss_sum / (double)place.row;
     trainer->history.epoch_done = (double)place.row / (double)rows;
@@ -222,13 +227,17 @@ static bool advance(mlp_trainer *trainer, unsigned *happened, mlp_error *error) 
 
 bool mlp_trainer_run(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
     unsigned wanted = trainer->options.events, happened = 0;
-    while (trainer->stage != FINISHED && !(happened & wanted)) {
-        if (mlp_batches_tick(&trainer->batches)) {
-            happened = MLP_EVENT_TICK;
-        } else if (!advance(trainer, &happened, error)) {
-            mlp_trainer_finish(trainer);
-            return false;
-        }
+    bool ok = true;
+    mlp_float_mode mode = mlp_flush_denormals();
+    while (ok && trainer->stage != FINISHED && !(happened & wanted)) {
+        happened = trainer->tick_is_due ? MLP_EVENT_TICK : 0;
+        trainer->tick_is_due = false;
+        ok = happened || advance(trainer, &happened, error);
+    }
+    mlp_restore_float_mode(mode);
+    if (!ok) {
+        mlp_trainer_finish(trainer);
+        return false;
     }
     *event = (mlp_event)(happened & wanted);
     return true;

@@ -1,6 +1,4 @@
-/* The last phase of an iteration: clip, apply the optimizer, and swap the two states. */
-#include "phases.h"
-#include "portable_math.h"
+#include "update.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,45 +33,45 @@ double mlp_gradient_norm(const mlp_net *net) {
     return sqrt(squares);
 }
 
-static mlp_status update_tensor(mlp_net *net, tensor t, mlp_update_job *job) {
-    job->count = t.count;
-    job->gradient = mlp_number_at(net->kernels, net->gradients, t.at);
-    job->optimizer.weight_decay = t.is_bias ? 0 : net->config.optimizer.weight_decay;
-    for (int plane = 0; plane < MLP_PLANES; plane++) {
-        job->from[plane] = mlp_plane_at(net, net->state, plane, t.at);
-        job->to[plane] = mlp_plane_at(net, net->spare, plane, t.at);
-        if (t.frozen && job->to[plane])
-            memcpy(job->to[plane], job->from[plane], t.count * net->kernels->size);
-    }
-    return t.frozen ? MLP_OK : mlp_compute_update(net->kernels, job);
+typedef struct {
+    const mlp_net *net;
+    mlp_update_target target;
+    double scale; /* from clipping */
+} tensor_job;
+
+static bool update_piece(const void *context, mlp_piece piece) {
+    const tensor_job *job = context;
+    const mlp_kernels *kernels = job->net->kernels;
+    mlp_update_target target = job->target;
+    target.at += piece.col;
+    return kernels->update(target, mlp_number_at(kernels, job->net->gradients, target.at),
+                           job->scale, piece.cols);
+}
+
+static mlp_status update_tensor(const mlp_net *net, tensor t, const mlp_update *update,
+                                double scale) {
+    enum { COST = 24 };
+    tensor_job job = {net, {update, t.at, !t.is_bias}, scale};
+    if (!t.frozen)
+        return mlp_compute(&(mlp_work){update_piece, &job, 1, t.count, COST, MLP_ALIGNMENT});
+    for (int plane = 0; plane < MLP_PLANES; plane++)
+        if (update->from[plane])
+            memcpy(mlp_plane_at(net, net->spare, plane, t.at),
+                   mlp_plane_at(net, net->state, plane, t.at), t.count * net->kernels->size);
+    return MLP_OK;
 }
 
 mlp_status mlp_update_phase(mlp_net *net) {
-    mlp_state *old = net->state, *new = net->spare;
-    *new = *old;
-    new->iteration++;
-    mlp_update_job job = {
-        .optimizer = net->config.optimizer,
-        .gradient_scale = 1,
-        .first = old->iteration == 0,
-    };
-    job.optimizer.lr = old->lr;
-    if (job.optimizer.kind == MLP_ADAM || job.optimizer.kind == MLP_ADAMW)
-        for (int i = 0; i < 2; i++)
-            job.bias_corrections[i] = 1 - mlp_power(job.optimizer.betas[i], new->iteration);
-    if (net->config.clip > 0) {
-        double norm = mlp_gradient_norm(net);
-        if (!isfinite(norm))
-            return MLP_NOT_FINITE;
-        job.gradient_scale = norm > net->config.clip ? net->config.clip / norm : 1;
-    }
+    mlp_update update = mlp_next_update(net);
+    double norm = net->config.clip > 0 ? mlp_gradient_norm(net) : 0;
+    if (!isfinite(norm))
+        return MLP_NOT_FINITE;
+    double scale = norm > net->config.clip ? net->config.clip / norm : 1;
     for (size_t i = 0; i < tensor_count(net); i++) {
-        mlp_status status = update_tensor(net, tensor_at(net, i), &job);
+        mlp_status status = update_tensor(net, tensor_at(net, i), &update, scale);
         if (status != MLP_OK)
             return status;
     }
-    net->state = new;
-    net->spare = old;
-    net->revision++;
+    mlp_commit_update(net);
     return MLP_OK;
 }

@@ -122,15 +122,17 @@ static bool run_until(mlp_debugger *debugger, traveller *t, size_t end, mlp_erro
     size_t cursor = cursor_of(t);
     if (cursor == 0)
         apply_edits(&debugger->timeline, t, SIZE_MAX);
-    bool ok = cursor > 0 || mlp_batches_load(&debugger->batches, net, error);
+    mlp_float_mode mode = mlp_flush_denormals();
+    bool ok = cursor > 0 || mlp_batches_load(&debugger->batches, net, &t->serial, error);
     if (ok) {
         if (t == &debugger->user && !net->encoding && net->state->iteration == debugger->opened_at)
             mlp_feed_give_encoding(&debugger->batches.feed, net);
-        t->serial = net->pass.serial;
         net->pass.phases_done = cursor;
         net->pass.failed = false;
-        ok = mlp_run_phases(net, end, error);
+        ok = cursor == 0 && end == mlp_phase_count(net) ? mlp_run_iteration(net, true, error)
+                                                        : mlp_run_phases(net, end, error);
     }
+    mlp_restore_float_mode(mode);
     note_own_change(debugger);
     if (ok && end == mlp_phase_count(net)) {
         mlp_batches_advance(&debugger->batches, net);
@@ -274,7 +276,7 @@ void mlp_debugger_settle(mlp_debugger *debugger) {
 
 mlp_net *mlp_debugger_preview(mlp_debugger *debugger, mlp_error *error) {
     mlp_net *copy = mlp_net_copy(catch_up(debugger), error);
-    if (!copy || mlp_batches_load(&debugger->batches, copy, error))
+    if (!copy || mlp_batches_load(&debugger->batches, copy, &(uint64_t){0}, error))
         return copy;
     mlp_net_free(copy);
     return NULL;

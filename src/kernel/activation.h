@@ -3,10 +3,11 @@
 #define MLP_ACTIVATION_H
 
 #include "kernels.h"
+#include "softmax.h"
 #include "vector_math.h"
 
 INLINE vec sigmoid(vec z) {
-    vec decay = exp_nonpositive(-magnitude(z));
+    vec decay = exp_nonpositive(with_sign_of(splat(-1), z));
     return CHOOSE(z >= 0, splat(1), decay) / (1 + decay);
 }
 
@@ -80,58 +81,40 @@ INLINE vec softplus_slope(vec z, vec a) {
     return sigmoid(z);
 }
 
-/* Writes e^(z - largest), which cannot overflow, and returns the sum. */
-static real shifted_exps(const real *z, real *exps, size_t cols, real *largest) {
-    real top = z[0];
-    for (size_t j = 1; j < cols; j++)
-        top = z[j] > top ? z[j] : top;
-    for (size_t j = 0; j < cols; j += LANES)
-        store_some(exps + j, exp_nonpositive(at_most(load_some(z + j, cols - j) - top, 0)),
-                   cols - j);
-    real sum = 0;
-    for (size_t j = 0; j < cols; j++)
-        sum += exps[j];
-    *largest = top;
-    return sum;
+INLINE vec linear(vec z) {
+    return z;
 }
 
-static void softmax_row(const real *z, real *a, size_t cols) {
-    real largest;
-    real sum = shifted_exps(z, a, cols, &largest);
-    for (size_t j = 0; j < cols; j += LANES)
-        store_some(a + j, load_some(a + j, cols - j) / sum, cols - j);
+INLINE vec linear_slope(vec z, vec a) {
+    (void)z;
+    (void)a;
+    return splat(1);
 }
 
-/* Every output depends on every z of its row: delta = a ⊙ (da - da·aᵀ). */
-static void softmax_row_backward(const real *a, const real *da, real *delta, size_t cols) {
-    real mean = 0;
-    for (size_t j = 0; j < cols; j++)
-        mean += da[j] * a[j];
-    for (size_t j = 0; j < cols; j++)
-        delta[j] = a[j] * (da[j] - mean);
-}
+/* Every activation that works element by element. */
+#define EACH_ACTIVATION(X)                                                                         \
+    X(MLP_SIGMOID, sigmoid, sigmoid_slope)                                                         \
+    X(MLP_TANH, hyperbolic_tangent, hyperbolic_tangent_slope)                                      \
+    X(MLP_RELU, relu, relu_slope)                                                                  \
+    X(MLP_LEAKY_RELU, leaky_relu, leaky_relu_slope)                                                \
+    X(MLP_ELU, elu, elu_slope)                                                                     \
+    X(MLP_GELU, gelu, gelu_slope)                                                                  \
+    X(MLP_SILU, silu, silu_slope)                                                                  \
+    X(MLP_SOFTPLUS, softplus, softplus_slope)                                                      \
+    X(MLP_LINEAR, linear, linear_slope)
 
 INLINE void map(vec (*f)(vec), const real *in, real *out, size_t count) {
     for (size_t i = 0; i < count; i += LANES)
         store_some(out + i, f(load_some(in + i, count - i)), count - i);
 }
 
-static void activate(mlp_activation f, const void *z, void *a, size_t rows, size_t cols) {
-    size_t count = rows * cols;
+NOT_INLINE void activate(mlp_activation f, const void *z, void *a, size_t rows, size_t cols) {
     switch (f) {
-    case MLP_SIGMOID: map(sigmoid, z, a, count); break;
-    case MLP_TANH: map(hyperbolic_tangent, z, a, count); break;
-    case MLP_RELU: map(relu, z, a, count); break;
-    case MLP_LEAKY_RELU: map(leaky_relu, z, a, count); break;
-    case MLP_ELU: map(elu, z, a, count); break;
-    case MLP_GELU: map(gelu, z, a, count); break;
-    case MLP_SILU: map(silu, z, a, count); break;
-    case MLP_SOFTPLUS: map(softplus, z, a, count); break;
-    case MLP_LINEAR: memmove(a, z, count * sizeof(real)); break;
-    case MLP_SOFTMAX:
-        for (size_t at = 0; at < count; at += cols)
-            softmax_row((const real *)z + at, (real *)a + at, cols);
-        break;
+#define CASE(name, function, slope)                                                                \
+    case name: map(function, z, a, rows *cols); break;
+        EACH_ACTIVATION(CASE)
+#undef CASE
+    case MLP_SOFTMAX: softmax(z, a, rows, cols); break;
     }
 }
 
@@ -144,24 +127,14 @@ INLINE void chain(vec (*slope)(vec, vec), const real *z, const real *a, const re
     }
 }
 
-static void differentiate(mlp_activation f, const void *z, const void *a, const void *da,
-                          void *delta, size_t rows, size_t cols) {
-    size_t count = rows * cols;
+NOT_INLINE void differentiate(mlp_activation f, const void *z, const void *a, const void *da,
+                              void *delta, size_t rows, size_t cols) {
     switch (f) {
-    case MLP_SIGMOID: chain(sigmoid_slope, z, a, da, delta, count); break;
-    case MLP_TANH: chain(hyperbolic_tangent_slope, z, a, da, delta, count); break;
-    case MLP_RELU: chain(relu_slope, z, a, da, delta, count); break;
-    case MLP_LEAKY_RELU: chain(leaky_relu_slope, z, a, da, delta, count); break;
-    case MLP_ELU: chain(elu_slope, z, a, da, delta, count); break;
-    case MLP_GELU: chain(gelu_slope, z, a, da, delta, count); break;
-    case MLP_SILU: chain(silu_slope, z, a, da, delta, count); break;
-    case MLP_SOFTPLUS: chain(softplus_slope, z, a, da, delta, count); break;
-    case MLP_LINEAR: memmove(delta, da, count * sizeof(real)); break;
-    case MLP_SOFTMAX:
-        for (size_t at = 0; at < count; at += cols)
-            softmax_row_backward((const real *)a + at, (const real *)da + at, (real *)delta + at,
-                                 cols);
-        break;
+#define CASE(name, function, slope)                                                                \
+    case name: chain(slope, z, a, da, delta, rows *cols); break;
+        EACH_ACTIVATION(CASE)
+#undef CASE
+    case MLP_SOFTMAX: softmax_backward(a, da, delta, rows, cols); break;
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include "activation.h"
 
+#include <math.h>
+
 /* In double, so that float32 gradients large enough to need clipping do not overflow. Element i
  * goes to partial sum i mod 16 on every instruction set. */
 static double sum_of_squares(const void *in, size_t count) {
@@ -34,11 +36,12 @@ INLINE uint32_t scramble(uint32_t bits) {
     return bits ^ (bits >> 16);
 }
 
-static void dropout_mask(uint64_t key, double rate, void *out, size_t count) {
+static void dropout_mask(uint64_t key, size_t first, double rate, void *out, size_t count) {
     const uint32_t threshold = (uint32_t)(rate * 0x1p32);
     const real kept = (real)(1 / (1 - rate));
     for (size_t i = 0; i < count; i++) {
-        uint32_t bits = scramble(scramble((uint32_t)i + (uint32_t)key) ^ (uint32_t)(key >> 32));
+        uint32_t bits =
+            scramble(scramble((uint32_t)i + (uint32_t)(key + first)) ^ (uint32_t)(key >> 32));
         ((real *)out)[i] = bits < threshold ? 0 : kept;
     }
 }
@@ -50,6 +53,14 @@ static void logarithm(const void *in, void *out, size_t count) {
 static void from_doubles(const double *in, void *out, size_t count) {
     for (size_t i = 0; i < count; i++)
         ((real *)out)[i] = (real)in[i];
+}
+
+static void from_scaled(const double *restrict in, const double *restrict offsets,
+                        const double *restrict factors, void *restrict out, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double scaled = (in[i] - offsets[i]) * factors[i];
+        ((real *)out)[i] = (real)(isnan(in[i]) ? 0 : scaled);
+    }
 }
 
 static void from_pixels(const uint8_t *restrict in, void *restrict out, size_t count) {

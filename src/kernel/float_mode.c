@@ -9,7 +9,7 @@ static mlp_float_mode read_mode(void) {
     return _mm_getcsr();
 }
 
-void mlp_restore_float_mode(mlp_float_mode mode) {
+static void write_mode(mlp_float_mode mode) {
     _mm_setcsr((unsigned)mode);
 }
 
@@ -23,7 +23,7 @@ static mlp_float_mode read_mode(void) {
     return mode;
 }
 
-void mlp_restore_float_mode(mlp_float_mode mode) {
+static void write_mode(mlp_float_mode mode) {
     __asm__ volatile("msr fpcr, %0" : : "r"(mode));
 }
 
@@ -35,7 +35,7 @@ static mlp_float_mode read_mode(void) {
     return 0;
 }
 
-void mlp_restore_float_mode(mlp_float_mode mode) {
+static void write_mode(mlp_float_mode mode) {
     (void)mode;
 }
 
@@ -43,6 +43,13 @@ void mlp_restore_float_mode(mlp_float_mode mode) {
 
 mlp_float_mode mlp_flush_denormals(void) {
     mlp_float_mode mode = read_mode();
-    mlp_restore_float_mode(mode | FLUSH);
+    if ((mode & FLUSH) != FLUSH)
+        write_mode(mode | FLUSH);
     return mode;
+}
+
+/* Writing the mode stalls the processor, so inner calls leave it alone. */
+void mlp_restore_float_mode(mlp_float_mode mode) {
+    if ((mode & FLUSH) != FLUSH)
+        write_mode(mode);
 }

@@ -24,3 +24,10 @@ INLINE vec load_part(const real *from, size_t count) {
 INLINE void store_part(real *to, vec v, size_t count) {
     BY_TYPE(_mm256_maskstore_ps, _mm256_maskstore_pd)(to, first_lanes(count), v);
 }
+
+INLINE vec zip(vec a, vec b, bool high) {
+    __m256 even = (__m256)BY_TYPE(_mm256_unpacklo_ps, _mm256_unpacklo_pd)(a, b);
+    __m256 odd = (__m256)BY_TYPE(_mm256_unpackhi_ps, _mm256_unpackhi_pd)(a, b);
+    return (vec)(high ? _mm256_permute2f128_ps(even, odd, 0x31)
+                      : _mm256_permute2f128_ps(even, odd, 0x20));
+}

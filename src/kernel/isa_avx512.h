@@ -22,3 +22,11 @@ INLINE vec load_part(const real *from, size_t count) {
 INLINE void store_part(real *to, vec v, size_t count) {
     BY_TYPE(_mm512_mask_storeu_ps, _mm512_mask_storeu_pd)(to, first_lanes(count), v);
 }
+
+INLINE vec zip(vec a, vec b, bool high) {
+    __m512i picks =
+        BY_TYPE(_mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
+                _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11));
+    picks = (__m512i)((vec_bits)picks + (real_bits)(high ? LANES / 2 : 0));
+    return BY_TYPE(_mm512_permutex2var_ps, _mm512_permutex2var_pd)(a, picks, b);
+}

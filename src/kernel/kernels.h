@@ -18,14 +18,37 @@ typedef struct {
     size_t row_step, col_step;
 } mlp_operand;
 
+/* An optimizer remembers up to two numbers per parameter. */
+enum { MLP_PARAMETERS, MLP_MOMENT_M, MLP_MOMENT_V, MLP_PLANES };
+
+/* One step of the optimizer, from one state to another. */
+typedef struct {
+    const mlp_optimizer_config *optimizer;
+    double lr;
+    double bias_corrections[2];   /* Adam's 1 - beta^t */
+    bool first;                   /* the net's first update */
+    const void *from[MLP_PLANES]; /* NULL for a moment that the optimizer does not keep */
+    void *to[MLP_PLANES];
+} mlp_update;
+
+/* Parameters that start at number `at` of the planes. */
+typedef struct {
+    const mlp_update *update;
+    size_t at;
+    bool decays;
+} mlp_update_target;
+
 /* out = left·right + bias */
 typedef struct {
     size_t rows, cols, depth;
     mlp_operand left;  /* rows × depth */
-    mlp_operand right; /* depth × cols */
+    mlp_operand right; /* depth × cols; one of its steps is 1 */
     const void *bias;  /* 1 × cols, or NULL */
     void *out;
     size_t out_row_step;
+    /* With an update, the product is the gradient of parameters that are laid out like `out`. It
+     * goes straight to the optimizer, and `out` is only scratch. */
+    mlp_update_target target;
 } mlp_product;
 
 typedef struct {
@@ -37,26 +60,38 @@ typedef struct {
     void *gradient;            /* of the mean over rows: by z for cross-entropy, otherwise by a */
 } mlp_loss_job;
 
-/* An optimizer remembers up to two numbers per parameter. */
-enum { MLP_PARAMETERS, MLP_MOMENT_M, MLP_MOMENT_V, MLP_PLANES };
-
 typedef struct {
-    mlp_optimizer_config optimizer;
-    double gradient_scale;      /* from clipping */
-    double bias_corrections[2]; /* Adam's 1 - beta^t */
-    bool first;                 /* the net's first update */
-    size_t count;
-    const void *gradient;
-    const void *from[MLP_PLANES]; /* NULL for a moment that the optimizer does not keep */
-    void *to[MLP_PLANES];
-} mlp_update_job;
+    size_t inputs, units;
+    mlp_activation activation;
+    size_t weights_at, bias_at; /* in a plane, counted in numbers */
+    /* The latest pass, each rows × units. Layer 0 has only `a`. */
+    void *z, *a, *da, *delta;
+    void *mask;      /* NULL without dropout */
+    void *undropped; /* f(z); the same buffer as `a` without dropout */
+} mlp_layer;
+
+/* All phases of an iteration, for a net without dropout, clipping or frozen parameters. */
+typedef struct {
+    const mlp_layer *layers; /* 0..depth */
+    size_t depth;
+    bool has_bias;
+    mlp_loss_job loss;
+    void *gradients;
+    mlp_update update;
+} mlp_iteration;
+
+/* Returns the sum of the rows' losses, or NaN if any number is not finite. */
+typedef double mlp_iterate(const mlp_iteration *job);
 
 typedef struct {
     size_t size; /* of one number */
 
     /* False if a result is not finite. */
     bool (*product)(const mlp_product *job);
-    bool (*update)(const mlp_update_job *job);
+    bool (*update)(mlp_update_target target, const void *gradient, double scale, size_t count);
+
+    /* For nets so small that calls and wide vectors cost more than the arithmetic. */
+    mlp_iterate *iterate;
 
     void (*activate)(mlp_activation f, const void *z, void *a, size_t rows, size_t cols);
     /* From ∂loss/∂a to ∂loss/∂z. `delta` may be `da`. */
@@ -67,12 +102,16 @@ typedef struct {
 
     double (*sum_of_squares)(const void *in, size_t count);
     void (*multiply)(const void *left, const void *right, void *out, size_t count);
-    /* Each element is 0 with probability `rate`, otherwise 1 / (1 - rate). */
-    void (*dropout_mask)(uint64_t key, double rate, void *out, size_t count);
+    /* Each element is 0 with probability `rate`, otherwise 1 / (1 - rate). `out` is the mask
+     * from its element `first` on. */
+    void (*dropout_mask)(uint64_t key, size_t first, double rate, void *out, size_t count);
     /* For positive normal numbers. */
     void (*log)(const void *in, void *out, size_t count);
 
     void (*from_doubles)(const double *in, void *out, size_t count);
+    /* (in - offset) × factor, and 0 for NaN. */
+    void (*from_scaled)(const double *in, const double *offsets, const double *factors, void *out,
+                        size_t count);
     void (*from_pixels)(const uint8_t *in, void *out, size_t count); /* divides by 255 */
     void (*to_doubles)(const void *in, double *out, size_t count);
 } mlp_kernels;

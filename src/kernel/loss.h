@@ -4,6 +4,8 @@
 
 #include "activation.h"
 
+#include <math.h>
+
 typedef struct {
     vec term, gradient;
 } loss_element;
@@ -32,48 +34,78 @@ INLINE loss_element binary_cross_entropy(vec z, vec a, vec y) {
     return (loss_element){fused(-z, y, relu(z)) + rest, a - y};
 }
 
-/* Here `z` is already -ln a. */
+/* Its term needs the whole row. */
 INLINE loss_element categorical_cross_entropy(vec z, vec a, vec y) {
-    return (loss_element){y * z, a - y};
+    (void)z;
+    return (loss_element){splat(0), a - y};
 }
 
-/* Writes -ln softmax(z) = (largest - z) + ln Σ e^(z - largest). */
-static void surprisals(const real *z, real *out, size_t cols) {
-    real largest;
-    vec log_sum = log_positive(splat(shifted_exps(z, out, cols, &largest)));
-    for (size_t j = 0; j < cols; j += LANES)
-        store_some(out + j, (largest - load_some(z + j, cols - j)) + log_sum, cols - j);
+INLINE double row_weight(const mlp_loss_job *job, size_t row) {
+    return job->row_weights ? job->row_weights[row] : 1;
 }
 
-/* A row's loss is its weight times the sum of its terms, over `divisor`. */
+INLINE loss_element element_at(loss_function *f, const mlp_loss_job *job, size_t i, size_t end) {
+    return f(load_some((const real *)job->z + i, end - i),
+             load_some((const real *)job->a + i, end - i),
+             load_some((const real *)job->y + i, end - i));
+}
+
+/* A row's loss is its weight times the sum of its terms, over `divisor`. Rows without weights run
+ * together, so that narrow ones fill the lanes. */
 INLINE double sum_rows(loss_function *f, const mlp_loss_job *job, double divisor, double sum) {
-    const size_t cols = job->cols;
-    for (size_t row = 0; row < job->rows; row++) {
-        const real *z = (const real *)job->z + row * cols;
-        const real *a = (const real *)job->a + row * cols;
-        const real *y = (const real *)job->y + row * cols;
-        real *gradient = (real *)job->gradient + row * cols;
-        if (f == categorical_cross_entropy) {
-            surprisals(z, gradient, cols);
-            z = gradient;
-        }
-        double weight = job->row_weights ? job->row_weights[row] : 1;
-        vec scale = splat(weight / (divisor * (double)job->rows));
-        double terms = 0;
-        for (size_t j = 0; j < cols; j += LANES) {
-            size_t left = cols - j;
-            loss_element element =
-                f(load_some(z + j, left), load_some(a + j, left), load_some(y + j, left));
-            store_some(gradient + j, element.gradient * scale, left);
-            for (size_t lane = 0; lane < LANES && lane < left; lane++)
+    const size_t cols = job->cols, count = job->rows * cols, run = job->row_weights ? cols : count;
+    double terms = 0;
+    for (size_t row = 0, col = 0, i = 0, end = run; i < count; i = end, end += run) {
+        vec scale = splat(row_weight(job, i == 0 ? 0 : i / cols) / (divisor * (double)job->rows));
+        for (; i < end; i += LANES) {
+            loss_element element = element_at(f, job, i, end);
+            store_some((real *)job->gradient + i, element.gradient * scale, end - i);
+            for (size_t lane = 0; f != categorical_cross_entropy && lane < mlp_min(LANES, end - i);
+                 lane++) {
                 terms += element.term[lane];
+                if (++col < cols)
+                    continue;
+                sum += row_weight(job, row++) * terms / divisor;
+                terms = 0;
+                col = 0;
+            }
         }
-        sum += weight * terms / divisor;
     }
     return sum;
 }
 
-static double loss(const mlp_loss_job *job, double sum) {
+/* -ln a = (the largest z - z) - ln (the largest a), and that a is at least 1 / cols. */
+static double sum_surprisals(const mlp_loss_job *job, double sum) {
+    const size_t cols = job->cols;
+    for (size_t first = 0; first < job->rows; first += LANES) {
+        size_t rows = mlp_min(job->rows - first, LANES);
+        vec top_z = splat(-INFINITY), top_a = splat(0), gaps = splat(0), mass = splat(0);
+        vec z[LANES], other[LANES];
+        for (size_t j = 0; j < cols; j += LANES) {
+            load_columns(z, (const real *)job->z + first * cols + j, cols, rows, cols - j);
+            load_columns(other, (const real *)job->a + first * cols + j, cols, rows, cols - j);
+            for (size_t c = 0; c < mlp_min(cols - j, LANES); c++) {
+                top_z = CHOOSE(z[c] > top_z, z[c], top_z);
+                top_a = CHOOSE(other[c] > top_a, other[c], top_a);
+            }
+        }
+        for (size_t j = 0; j < cols; j += LANES) {
+            if (cols > LANES)
+                load_columns(z, (const real *)job->z + first * cols + j, cols, rows, cols - j);
+            load_columns(other, (const real *)job->y + first * cols + j, cols, rows, cols - j);
+            for (size_t c = 0; c < mlp_min(cols - j, LANES); c++) {
+                gaps = fused(other[c], top_z - z[c], gaps);
+                mass += other[c];
+            }
+        }
+        vec losses = fused(-mass, log_positive(top_a), gaps);
+        for (size_t i = 0; i < rows; i++)
+            sum += row_weight(job, first + i) * losses[i];
+    }
+    return sum;
+}
+
+INLINE double loss(const mlp_loss_job *job, double sum) {
     double outputs = (double)job->cols;
     switch (job->loss) {
     case MLP_MSE: return sum_rows(squared_error, job, outputs, sum);
@@ -82,8 +114,9 @@ static double loss(const mlp_loss_job *job, double sum) {
     case MLP_HUBER: return sum_rows(huber, job, outputs, sum);
     case MLP_CROSS_ENTROPY: break;
     }
-    return job->output == MLP_SOFTMAX ? sum_rows(categorical_cross_entropy, job, 1, sum)
-                                      : sum_rows(binary_cross_entropy, job, outputs, sum);
+    return job->output == MLP_SOFTMAX
+               ? sum_rows(categorical_cross_entropy, job, 1, sum_surprisals(job, sum))
+               : sum_rows(binary_cross_entropy, job, outputs, sum);
 }
 
 #endif

@@ -11,108 +11,154 @@ typedef struct {
     vec w, m, v; /* the parameters, and the optimizer's two moments */
 } parameters;
 
-typedef parameters update_rule(const mlp_update_job *job, parameters p, vec gradient);
+/* An update by value, so that the compiler knows that stores leave it alone and can work out its
+ * constants ahead of a loop. */
+typedef struct {
+    mlp_optimizer_config optimizer;
+    mlp_update update;
+} settings;
+
+typedef parameters update_rule(const settings *s, parameters p, vec gradient);
+
+INLINE settings settings_for(const mlp_update *update, bool decays) {
+    settings s = {*update->optimizer, *update};
+    s.optimizer.lr = update->lr;
+    s.optimizer.weight_decay = decays ? s.optimizer.weight_decay : 0;
+    return s;
+}
 
 INLINE vec descend(vec w, double rate, vec direction) {
     return fused(splat(-rate), direction, w);
 }
 
-INLINE vec with_decay(const mlp_update_job *job, parameters p, vec gradient) {
-    return fused(splat(job->optimizer.weight_decay), p.w, gradient);
+INLINE vec with_decay(const settings *s, parameters p, vec gradient) {
+    return fused(splat(s->optimizer.weight_decay), p.w, gradient);
 }
 
 INLINE vec moving_average(double memory, vec average, vec latest) {
     return fused(splat(memory), average, splat(1 - memory) * latest);
 }
 
-INLINE parameters sgd(const mlp_update_job *job, parameters p, vec gradient) {
-    vec momentum = splat(job->optimizer.momentum);
-    vec g = with_decay(job, p, gradient);
-    p.m = fused(momentum, p.m, g);
-    p.w = descend(p.w, job->optimizer.lr, job->optimizer.nesterov ? fused(momentum, p.m, g) : p.m);
+INLINE parameters sgd(const settings *s, parameters p, vec gradient) {
+    vec g = s->optimizer.weight_decay == 0 ? gradient : with_decay(s, p, gradient);
+    if (s->update.from[MLP_MOMENT_M]) {
+        p.m = fused(splat(s->optimizer.momentum), p.m, g);
+        g = s->optimizer.nesterov ? fused(splat(s->optimizer.momentum), p.m, g) : p.m;
+    }
+    p.w = descend(p.w, s->optimizer.lr, g);
     return p;
 }
 
-INLINE parameters adam_step(const mlp_update_job *job, parameters p, vec g) {
-    p.m = moving_average(job->optimizer.betas[0], p.m, g);
-    p.v = moving_average(job->optimizer.betas[1], p.v, g * g);
-    vec spread = fused(square_root(p.v), splat(1 / sqrt(job->bias_corrections[1])),
-                       splat(job->optimizer.eps));
-    p.w = descend(p.w, job->optimizer.lr / job->bias_corrections[0], p.m / spread);
+INLINE parameters adam_step(const settings *s, parameters p, vec g) {
+    p.m = moving_average(s->optimizer.betas[0], p.m, g);
+    p.v = moving_average(s->optimizer.betas[1], p.v, g * g);
+    vec spread = fused(square_root(p.v), splat(1 / sqrt(s->update.bias_corrections[1])),
+                       splat(s->optimizer.eps));
+    p.w = descend(p.w, s->optimizer.lr / s->update.bias_corrections[0], p.m / spread);
     return p;
 }
 
-INLINE parameters adam(const mlp_update_job *job, parameters p, vec gradient) {
-    return adam_step(job, p, with_decay(job, p, gradient));
+INLINE parameters adam(const settings *s, parameters p, vec gradient) {
+    return adam_step(s, p, with_decay(s, p, gradient));
 }
 
-INLINE parameters adamw(const mlp_update_job *job, parameters p, vec gradient) {
-    p.w *= splat(1 - job->optimizer.lr * job->optimizer.weight_decay);
-    return adam_step(job, p, gradient);
+INLINE parameters adamw(const settings *s, parameters p, vec gradient) {
+    p.w *= splat(1 - s->optimizer.lr * s->optimizer.weight_decay);
+    return adam_step(s, p, gradient);
 }
 
-INLINE parameters rmsprop(const mlp_update_job *job, parameters p, vec gradient) {
-    vec g = with_decay(job, p, gradient);
-    p.v = moving_average(job->optimizer.alpha, p.v, g * g);
-    vec scaled = g / (square_root(p.v) + splat(job->optimizer.eps));
-    p.m = fused(splat(job->optimizer.momentum), p.m, scaled);
-    p.w = descend(p.w, job->optimizer.lr, p.m);
+INLINE parameters rmsprop(const settings *s, parameters p, vec gradient) {
+    vec g = with_decay(s, p, gradient);
+    p.v = moving_average(s->optimizer.alpha, p.v, g * g);
+    vec scaled = g / (square_root(p.v) + splat(s->optimizer.eps));
+    p.m = fused(splat(s->optimizer.momentum), p.m, scaled);
+    p.w = descend(p.w, s->optimizer.lr, p.m);
     return p;
 }
 
-INLINE parameters adagrad(const mlp_update_job *job, parameters p, vec gradient) {
-    vec g = with_decay(job, p, gradient);
+INLINE parameters adagrad(const settings *s, parameters p, vec gradient) {
+    vec g = with_decay(s, p, gradient);
     p.v = fused(g, g, p.v);
-    p.w = descend(p.w, job->optimizer.lr, g / (square_root(p.v) + splat(job->optimizer.eps)));
+    p.w = descend(p.w, s->optimizer.lr, g / (square_root(p.v) + splat(s->optimizer.eps)));
     return p;
 }
 
 /* m is the last gradient, or 0 after a change of sign; v is the step size. */
-INLINE parameters rprop(const mlp_update_job *job, parameters p, vec gradient) {
+INLINE parameters rprop(const settings *s, parameters p, vec gradient) {
     vec agreement = sign(gradient) * sign(p.m);
     vec growth = CHOOSE(agreement > 0, splat(1.2), CHOOSE(agreement < 0, splat(0.5), splat(1)));
-    p.v = at_most(at_least((job->first ? splat(job->optimizer.lr) : p.v) * growth, 1e-6), 50);
+    p.v = at_most(at_least((s->update.first ? splat(s->optimizer.lr) : p.v) * growth, 1e-6), 50);
     p.m = CHOOSE(agreement < 0, splat(0), gradient);
     p.w = fused(-sign(p.m), p.v, p.w);
     return p;
 }
 
-INLINE vec read_plane(const mlp_update_job *job, int plane, size_t i) {
-    return job->from[plane] ? load_some((const real *)job->from[plane] + i, job->count - i)
-                            : splat(0);
+#define EACH_OPTIMIZER(X)                                                                          \
+    X(MLP_SGD, sgd)                                                                                \
+    X(MLP_ADAM, adam)                                                                              \
+    X(MLP_ADAMW, adamw)                                                                            \
+    X(MLP_RMSPROP, rmsprop)                                                                        \
+    X(MLP_ADAGRAD, adagrad)                                                                        \
+    X(MLP_RPROP, rprop)
+
+INLINE vec read_plane(const settings *s, int plane, size_t at, size_t left) {
+    bool is_kept = plane == MLP_PARAMETERS || s->update.from[plane];
+    return is_kept ? load_some((const real *)s->update.from[plane] + at, left) : splat(0);
 }
 
-INLINE void write_plane(const mlp_update_job *job, int plane, size_t i, vec value) {
-    if (job->to[plane])
-        store_some((real *)job->to[plane] + i, value, job->count - i);
+INLINE vec write_plane(const settings *s, int plane, size_t at, size_t left, vec value, vec probe) {
+    if (plane != MLP_PARAMETERS && !s->update.from[plane])
+        return probe;
+    store_some((real *)s->update.to[plane] + at, value, left);
+    return probe_with(probe, value);
 }
 
-/* The job is a copy, so the compiler knows that stores leave its settings alone. */
-INLINE bool apply(update_rule *rule, mlp_update_job job) {
-    vec probe = splat(0);
-    for (size_t i = 0; i < job.count; i += LANES) {
-        vec gradient = load_some((const real *)job.gradient + i, job.count - i);
-        parameters p = {read_plane(&job, MLP_PARAMETERS, i), read_plane(&job, MLP_MOMENT_M, i),
-                        read_plane(&job, MLP_MOMENT_V, i)};
-        p = rule(&job, p, gradient * splat(job.gradient_scale));
-        write_plane(&job, MLP_PARAMETERS, i, p.w);
-        write_plane(&job, MLP_MOMENT_M, i, p.m);
-        write_plane(&job, MLP_MOMENT_V, i, p.v);
-        probe += probe_with(probe_with(p.w * 0, p.m), p.v);
+/* Updates the vector at number `at` of the planes, and returns the probe. */
+INLINE vec update_vector(update_rule *rule, const settings *s, size_t at, size_t left, vec gradient,
+                         vec probe) {
+    parameters p = {read_plane(s, MLP_PARAMETERS, at, left), read_plane(s, MLP_MOMENT_M, at, left),
+                    read_plane(s, MLP_MOMENT_V, at, left)};
+    p = rule(s, p, gradient);
+    probe = write_plane(s, MLP_PARAMETERS, at, left, p.w, probe_with(probe, gradient));
+    return write_plane(s, MLP_MOMENT_V, at, left, p.v,
+                       write_plane(s, MLP_MOMENT_M, at, left, p.m, probe));
+}
+
+/* The gradient of some rows of parameters. */
+typedef struct {
+    const real *values;
+    size_t rows, cols;
+    size_t row_step, plane_row_step;
+    real scale;
+} gradient_block;
+
+INLINE vec apply(update_rule *rule, mlp_update_target target, gradient_block g, vec probe) {
+    const settings s = settings_for(target.update, target.decays);
+    for (size_t i = 0; i < g.rows; i++) {
+        const real *row = g.values + i * g.row_step;
+        size_t at = target.at + i * g.plane_row_step, j = 0;
+        for (; j + LANES <= g.cols; j += LANES)
+            probe = update_vector(rule, &s, at + j, LANES, load(row + j) * g.scale, probe);
+        if (j < g.cols)
+            probe = update_vector(rule, &s, at + j, (g.cols - j) % LANES,
+                                  load_part(row + j, g.cols - j) * g.scale, probe);
     }
-    return probe_is_clean(probe);
+    return probe;
 }
 
-static bool update(const mlp_update_job *job) {
-    switch (job->optimizer.kind) {
-    case MLP_ADAM: return apply(adam, *job);
-    case MLP_ADAMW: return apply(adamw, *job);
-    case MLP_RMSPROP: return apply(rmsprop, *job);
-    case MLP_ADAGRAD: return apply(adagrad, *job);
-    case MLP_RPROP: return apply(rprop, *job);
-    case MLP_SGD: break;
+NOT_INLINE vec update_block(mlp_update_target target, const gradient_block *gradient, vec probe) {
+    switch (target.update->optimizer->kind) {
+#define CASE(name, rule)                                                                           \
+    case name: return apply(rule, target, *gradient, probe);
+        EACH_OPTIMIZER(CASE)
+#undef CASE
     }
-    return apply(sgd, *job);
+    return probe;
+}
+
+NOT_INLINE bool update(mlp_update_target target, const void *gradient, double scale, size_t count) {
+    gradient_block block = {gradient, 1, count, .scale = (real)scale};
+    return probe_is_clean(update_block(target, &block, splat(0)));
 }
 
 #endif

@@ -1,130 +1,195 @@
-/* The matrix product. A tile of sums stays in registers while one operand is broadcast and the
- * other is loaded as vectors. Each sum takes its terms in order, whatever the tile's shape, and
- * then the bias. */
+/* The matrix product: the order in which tiles are worked, and the copies that keep their operands
+ * in the caches. */
 #ifndef MLP_PRODUCT_H
 #define MLP_PRODUCT_H
 
 #include "alloc.h"
-#include "kernels.h"
-#include "vector.h"
+#include "optimizer.h"
+#include "tile.h"
 
-enum { TILE_ROWS = 6, PANEL_COLS = TILE_VECTORS * LANES, PANEL_DEPTH = 256 };
+#ifndef PF
+#define PF 2
+#define PW 0
+#endif
+enum {
+    LINE = MLP_ALIGNMENT / sizeof(real),
+    PACKED_NUMBERS = (128 << 10) / sizeof(real), /* of `right`; they stay in the second cache */
+    MOST_DEPTH = PACKED_NUMBERS / (4 * LINE),
+    BAND_ROWS = 48, /* whole tiles of either height, and whole cache lines */
+    CACHED_NUMBERS = (16 << 10) / sizeof(real), /* an operand this small needs no copy */
+};
 
-/* The part of a product that one PANEL_DEPTH × PANEL_COLS piece of `right` contributes. */
+/* The share of a product that some columns and some terms have. */
 typedef struct {
-    size_t cols, depth;
-    const real *left;
-    size_t left_row_step, left_col_step;
-    const real *right; /* readable in whole vectors */
-    size_t right_row_step;
-    const real *bias; /* only in the last panel of a sum */
-    bool resumes;     /* `out` holds the sums of earlier panels */
-    real *out;
-    size_t out_row_step;
-} panel;
+    const mlp_product *job;
+    size_t col, cols, first_term, depth;
+    const real *packed; /* `right` as strips of depth × TILE_COLS, or NULL to read it in place */
+} block;
 
-#define UNROLLED _Pragma("GCC unroll 8")
+static const real *right_of(const block *b) {
+    mlp_operand right = b->job->right;
+    return (const real *)right.at + b->first_term * right.row_step + b->col * right.col_step;
+}
 
-/* `rows` and `vectors` are constants at each call, so `sums` becomes registers. */
-INLINE vec multiply_tile(const panel *p, size_t first_row, size_t rows, size_t vectors, vec probe) {
-    real *out = p->out + first_row * p->out_row_step;
-    const size_t in_last = p->cols - (vectors - 1) * LANES;
-    vec sums[TILE_ROWS][TILE_VECTORS];
-    UNROLLED for (size_t i = 0; i < rows; i++) {
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            const real *from = out + i * p->out_row_step + v * LANES;
-            sums[i][v] = p->resumes ? load_some(from, v + 1 < vectors ? LANES : in_last) : splat(0);
+static size_t packed_width(const block *b) {
+    return mlp_min(mlp_round_up(b->cols, LANES), TILE_COLS);
+}
+
+static real *packed_at(const block *b, const real *packed, size_t k, size_t j) {
+    return (real *)packed + (j - j % TILE_COLS) * b->depth + k * packed_width(b) + j % TILE_COLS;
+}
+
+static void pack_rows(block b, real *packed) {
+    enum { AHEAD = 16 }; /* rows lie too far apart for the processor to guess the next */
+    const size_t row_step = b.job->right.row_step;
+    const real *row = right_of(&b);
+    for (size_t k = 0; k < b.depth; k++, row += row_step) {
+        for (size_t j = 0; j < b.cols; j += LANES) {
+            if (j % LINE == 0 && k + AHEAD < b.depth)
+                __builtin_prefetch(row + AHEAD * row_step + j);
+            store(packed_at(&b, packed, k, j), load_some(row + j, b.cols - j));
         }
     }
-    const real *left = p->left + first_row * p->left_row_step;
-    for (size_t k = 0; k < p->depth; k++) {
-        vec right[TILE_VECTORS];
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            right[v] = load(p->right + k * p->right_row_step + v * LANES);
-        }
-        UNROLLED for (size_t i = 0; i < rows; i++) {
-            vec factor = left[i * p->left_row_step + k * p->left_col_step] - (vec){0};
-            UNROLLED for (size_t v = 0; v < vectors; v++) {
-                sums[i][v] = fused(factor, right[v], sums[i][v]);
+}
+
+static void pack_columns(block b, real *packed) {
+    const size_t col_step = b.job->right.col_step;
+    for (size_t j = 0; j < b.cols; j += LANES) {
+        for (size_t k = 0; k < b.depth; k += LANES) {
+            vec rows[LANES];
+            load_columns(rows, right_of(&b) + j * col_step + k, col_step, b.cols - j, b.depth - k);
+            UNROLLED for (size_t i = 0; i < LANES; i++) {
+                if (k + i < b.depth)
+                    store(packed_at(&b, packed, k + i, j), rows[i]);
             }
         }
     }
-    UNROLLED for (size_t i = 0; i < rows; i++) {
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            size_t lanes = v + 1 < vectors ? LANES : in_last;
-            vec sum = p->bias ? sums[i][v] + load_some(p->bias + v * LANES, lanes) : sums[i][v];
-            store_some(out + i * p->out_row_step + v * LANES, sum, lanes);
-            probe = probe_with(probe, sum);
+}
+
+/* A transposed `left` has each term of a tile in another cache line, and often all in one set. */
+static mlp_operand pack_band(mlp_operand left, size_t rows, size_t depth, real *packed) {
+    for (size_t k = 0; k < depth; k++)
+        for (size_t i = 0; i < rows; i += LANES)
+            store(packed + k * BAND_ROWS + i,
+                  load_some((const real *)left.at + k * left.col_step + i, rows - i));
+    return (mlp_operand){packed, 1, BAND_ROWS};
+}
+
+static mlp_operand rows_from(mlp_operand m, size_t row) {
+    return (mlp_operand){(const real *)m.at + row * m.row_step, m.row_step, m.col_step};
+}
+
+static bool ends_sums(const block *b) {
+    return b->first_term + b->depth == b->job->depth;
+}
+
+/* `left` starts at that row and at the block's first term; `j` counts from the block's column. */
+INLINE strip strip_at(const block *b, mlp_operand left, size_t row, size_t j, size_t most_cols) {
+    const mlp_product *job = b->job;
+    real *out = (real *)job->out + row * job->out_row_step + b->col + j;
+    return (strip){
+        .cols = mlp_min(b->cols - j, most_cols),
+        .depth = b->depth,
+        .left = left.at,
+        .left_row_step = left.row_step,
+        .left_col_step = left.col_step,
+        .right = b->packed ? packed_at(b, b->packed, 0, j) : right_of(b) + j,
+        .right_row_step = b->packed ? packed_width(b) : job->right.row_step,
+        .earlier = b->first_term > 0 ? out : NULL,
+        .earlier_row_step = job->out_row_step,
+        .bias = job->bias && ends_sums(b) ? (const real *)job->bias + b->col + j : NULL,
+        .out = out,
+        .out_row_step = job->out_row_step,
+    };
+}
+
+/* The optimizer's planes are too large for the caches, so they are fetched during the sums. */
+static void fetch_planes(const mlp_update *update, size_t at, size_t row_step, size_t rows,
+                         size_t cols) {
+    for (int plane = 0; plane < MLP_PLANES; plane++) {
+        for (size_t i = 0; update->from[plane] && i < rows; i++) {
+            for (size_t j = 0; j < cols; j += LINE) {
+                __builtin_prefetch((const real *)update->from[plane] + at + i * row_step + j, 0,
+                                   PF);
+                __builtin_prefetch((const real *)update->to[plane] + at + i * row_step + j, PW, PF);
+            }
+        }
+    }
+}
+
+/* The gradient goes from the tile to the optimizer through the nearest cache. */
+static vec multiply_and_update(const block *b, strip *s, size_t row, size_t rows, size_t j,
+                               vec probe) {
+    _Alignas(vec) real gradient[BAND_ROWS * TILE_COLS];
+    const mlp_product *job = b->job;
+    mlp_update_target target = job->target;
+    target.at += row * job->out_row_step + b->col + j;
+    if (job->rows * job->cols > CACHED_NUMBERS)
+        fetch_planes(target.update, target.at, job->out_row_step, rows, s->cols);
+    s->out = gradient;
+    s->out_row_step = s->cols;
+    multiply_strip(s, rows, probe);
+    bool is_flat = s->cols == job->out_row_step;
+    gradient_block g = {gradient, is_flat ? 1 : rows, is_flat ? rows * s->cols : s->cols,
+                        s->cols,  job->out_row_step,  1};
+    return update_block(target, &g, probe);
+}
+
+static vec multiply_band(const block *b, mlp_operand left, size_t row, size_t rows, vec probe) {
+    const size_t height = b->cols <= TILE_COLS ? BAND_ROWS : TILE_ROWS;
+    const bool updates = b->job->target.update && ends_sums(b);
+    for (size_t i = 0; i < rows; i += height) {
+        for (size_t j = 0; j < b->cols;) {
+            size_t span = b->cols - j >= ROW_COLS ? ROW_COLS : ROW_COLS / 2;
+            bool is_long = rows == 1 && !b->packed && !updates && b->cols - j >= span;
+            strip s = strip_at(b, rows_from(left, i), row + i, j, is_long ? span : TILE_COLS);
+            size_t count = mlp_min(rows - i, height);
+            probe = is_long   ? multiply_long_row(&s, probe)
+                    : updates ? multiply_and_update(b, &s, row + i, count, j, probe)
+                              : multiply_strip(&s, count, probe);
+            j += s.cols;
         }
     }
     return probe;
 }
 
-INLINE vec multiply_rows(panel p, size_t rows, size_t vectors, vec probe) {
-    size_t row = 0;
-    for (; rows - row >= TILE_ROWS; row += TILE_ROWS)
-        probe = multiply_tile(&p, row, TILE_ROWS, vectors, probe);
-    for (; rows - row >= 2; row += 2)
-        probe = multiply_tile(&p, row, 2, vectors, probe);
-    return row < rows ? multiply_tile(&p, row, 1, vectors, probe) : probe;
+static vec multiply_block(const block *b, real *band, vec probe) {
+    const mlp_product *job = b->job;
+    for (size_t row = 0; row < job->rows; row += BAND_ROWS) {
+        size_t rows = mlp_min(job->rows - row, BAND_ROWS);
+        mlp_operand left = rows_from(job->left, row);
+        left.at = (const real *)left.at + b->first_term * left.col_step;
+        if (band && left.row_step == 1 && left.col_step * b->depth > CACHED_NUMBERS)
+            left = pack_band(left, rows, b->depth, band);
+        probe = multiply_band(b, left, row, rows, probe);
+    }
+    return probe;
 }
 
-static vec multiply_panel(const panel *p, size_t rows, vec probe) {
-    if (TILE_VECTORS >= 4 && p->cols > 3 * LANES)
-        return multiply_rows(*p, rows, 4, probe);
-    if (TILE_VECTORS >= 3 && p->cols > 2 * LANES)
-        return multiply_rows(*p, rows, 3, probe);
-    if (TILE_VECTORS >= 2 && p->cols > LANES)
-        return multiply_rows(*p, rows, 2, probe);
-    return multiply_rows(*p, rows, 1, probe);
-}
-
-/* Copies the panel's piece of `right` into whole, adjacent, zero-padded vectors. */
-static void pack(panel *p, size_t col_step, real *packed) {
-    size_t width = mlp_round_up(p->cols, LANES);
-    if (col_step == 1) {
-        for (size_t k = 0; k < p->depth; k++)
-            for (size_t j = 0; j < width; j += LANES)
-                store(packed + k * width + j,
-                      load_some(p->right + k * p->right_row_step + j, p->cols - j));
-    } else {
-        for (size_t k = 0; k < p->depth; k++) {
-            store(packed + (k + 1) * width - LANES, splat(0));
-            for (size_t j = 0; j < p->cols; j++)
-                packed[k * width + j] = p->right[k * p->right_row_step + j * col_step];
+/* From column `first_col` on. */
+NOT_INLINE vec multiply_packed(const mlp_product *job, size_t first_col, vec probe) {
+    _Alignas(MLP_ALIGNMENT) real packed[PACKED_NUMBERS], band[MOST_DEPTH * BAND_ROWS];
+    size_t parts = (job->depth - 1) / MOST_DEPTH + 1, depth = (job->depth - 1) / parts + 1;
+    size_t width = PACKED_NUMBERS / depth / (4 * LINE) * (4 * LINE);
+    for (size_t j = first_col; j < job->cols; j += width) {
+        for (size_t k = 0; k < job->depth; k += depth) {
+            block b = {job,   j, mlp_min(job->cols - j, width), k, mlp_min(job->depth - k, depth),
+                       packed};
+            (job->right.col_step == 1 ? pack_rows : pack_columns)(b, packed);
+            probe = multiply_block(&b, band, probe);
         }
     }
-    p->right = packed;
-    p->right_row_step = width;
+    return probe;
 }
 
+/* A copy pays when several tiles read it. Without one, only whole vectors can be read. */
 static bool product(const mlp_product *job) {
-    _Alignas(vec) real packed[PANEL_DEPTH * PANEL_COLS];
-    const mlp_operand left = job->left, right = job->right;
-    vec probe = splat(0);
-    for (size_t j = 0; j < job->cols; j += PANEL_COLS) {
-        for (size_t k = 0; k < job->depth; k += PANEL_DEPTH) {
-            bool is_last = job->depth - k <= PANEL_DEPTH;
-            panel p = {
-                .cols = mlp_min(job->cols - j, PANEL_COLS),
-                .depth = mlp_min(job->depth - k, PANEL_DEPTH),
-                .left = (const real *)left.at + k * left.col_step,
-                .left_row_step = left.row_step,
-                .left_col_step = left.col_step,
-                .right = (const real *)right.at + k * right.row_step + j * right.col_step,
-                .right_row_step = right.row_step,
-                .bias = is_last && job->bias ? (const real *)job->bias + j : NULL,
-                .resumes = k > 0,
-                .out = (real *)job->out + j,
-                .out_row_step = job->out_row_step,
-            };
-            /* A copy also pays when several tiles will read it. */
-            if (right.col_step != 1 || p.cols % LANES != 0 || job->rows > TILE_ROWS)
-                pack(&p, right.col_step, packed);
-            probe = multiply_panel(&p, job->rows, probe);
-        }
-    }
-    return probe_is_clean(probe);
+    bool is_small = job->depth * job->right.row_step <= CACHED_NUMBERS &&
+                    job->depth * job->left.col_step <= CACHED_NUMBERS && job->cols % LANES == 0;
+    bool reads_in_place = job->right.col_step == 1 && (is_small || job->rows <= TILE_ROWS);
+    block b = {job, 0, reads_in_place ? job->cols - job->cols % LANES : 0, 0, job->depth, NULL};
+    vec probe = b.cols > 0 ? multiply_block(&b, NULL, splat(0)) : splat(0);
+    return probe_is_clean(b.cols < job->cols ? multiply_packed(job, b.cols, probe) : probe);
 }
 
 #endif

@@ -1,15 +1,18 @@
-/* Compiled once per type and instruction set. CMake defines REAL_BITS, VECTOR_BYTES, ISA_HEADER
- * and KERNEL_TABLE, which is one of the names that dispatch.c lists. */
+/* Compiled once per type and instruction set. CMake defines REAL_BITS, VECTOR_BYTES, ISA_HEADER,
+ * KERNEL_TABLE, which is one of the names that dispatch.c lists, and ITERATE. */
 #include "activation.h"
 #include "elementwise.h"
 #include "loss.h"
 #include "optimizer.h"
 #include "product.h"
 
+mlp_iterate ITERATE; /* in tiny.c */
+
 const mlp_kernels KERNEL_TABLE = {
     .size = sizeof(real),
     .product = product,
     .update = update,
+    .iterate = ITERATE,
     .activate = activate,
     .differentiate = differentiate,
     .loss = loss,
@@ -18,6 +21,7 @@ const mlp_kernels KERNEL_TABLE = {
     .dropout_mask = dropout_mask,
     .log = logarithm,
     .from_doubles = from_doubles,
+    .from_scaled = from_scaled,
     .from_pixels = from_pixels,
     .to_doubles = to_doubles,
 };

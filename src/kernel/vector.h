@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define NOT_INLINE static __attribute__((noinline, unused))
+#define UNROLLED _Pragma("GCC unroll 16")
 
 #if REAL_BITS == 32
 typedef float real;
@@ -28,7 +30,8 @@ typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
 enum { LANES = VECTOR_BYTES / sizeof(real) };
 
 /* Each defines TILE_VECTORS (the width of the product's register tile), fused (a * b + c with
- * one rounding), square_root, and load_part and store_part for fewer than LANES numbers. */
+ * one rounding), square_root, load_part and store_part for fewer than LANES numbers, and zip, which
+ * takes turns between the lanes of the low or the high halves of two vectors. */
 #include ISA_HEADER
 
 INLINE vec splat(double value) {
@@ -85,17 +88,37 @@ INLINE vec at_most(vec x, double high) {
     return CHOOSE(x > splat(high), splat(high), x);
 }
 
-/* x * 0 is NaN unless x is finite, so a probe that starts at zero remembers any that was not. */
+/* x - x is NaN unless x is finite, so a probe that starts at zero remembers any that was not. */
 INLINE vec probe_with(vec probe, vec x) {
-    return fused(x, splat(0), probe);
+    return (vec)((vec_bits)probe | (vec_bits)(x - x)); /* NOLINT(misc-redundant-expression) */
 }
 
 INLINE bool probe_is_clean(vec probe) {
-    vec_bits lanes = (vec_bits)(probe != 0);
     real_bits any = 0;
     for (size_t lane = 0; lane < LANES; lane++)
-        any |= lanes[lane];
+        any |= ((vec_bits)probe)[lane];
     return any == 0;
+}
+
+INLINE void transpose(vec square[LANES]) {
+    UNROLLED for (size_t round = 1; round < LANES; round *= 2) {
+        vec zipped[LANES];
+        UNROLLED for (size_t i = 0; i < LANES; i++) {
+            zipped[i] = zip(square[i / 2], square[i / 2 + LANES / 2], i % 2);
+        }
+        UNROLLED for (size_t i = 0; i < LANES; i++) {
+            square[i] = zipped[i];
+        }
+    }
+}
+
+/* The corner of a matrix, with a vector for each column. What lies beyond it reads as zero. */
+INLINE void load_columns(vec columns[LANES], const real *from, size_t row_step, size_t rows,
+                         size_t cols) {
+    UNROLLED for (size_t i = 0; i < LANES; i++) {
+        columns[i] = i < rows ? load_some(from + i * row_step, cols) : splat(0);
+    }
+    transpose(columns);
 }
 
 #endif

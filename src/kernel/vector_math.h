@@ -23,7 +23,23 @@ INLINE vec polynomial(vec x, const double *coefficients, size_t count) {
     return sum;
 }
 
-#define POLYNOMIAL(x, array) polynomial(x, array, sizeof(array) / sizeof *(array))
+/* The same by Estrin's scheme, whose steps hardly wait for each other. */
+INLINE vec shallow_polynomial(vec x, const double *coefficients, size_t count) {
+    vec terms[16];
+    UNROLLED for (size_t i = 0; i < count; i++) {
+        terms[i] = splat(coefficients[count - 1 - i]);
+    }
+    UNROLLED for (size_t gap = 1; gap < 16; gap *= 2) {
+        UNROLLED for (size_t i = 0; i < 16; i += 2 * gap) {
+            if (i + gap < count)
+                terms[i] = fused(terms[i + gap], x, terms[i]);
+        }
+        x *= x;
+    }
+    return terms[0];
+}
+
+#define TERMS(array) array, sizeof(array) / sizeof *(array)
 
 /* e^x = power * (1 + rest), where power is a power of two, or 0 below the normal numbers. */
 typedef struct {
@@ -47,14 +63,13 @@ INLINE exp_parts split_exp(vec x) {
         1. / 6,
         1. / 2,
     };
-    const double lowest = BY_TYPE(-87.3365, -708.3964); /* ln of the least normal number */
-    vec clamped = at_least(x, lowest);
-    vec rounded = fused(clamped, splat(1.4426950408889634), splat(ROUNDER));
+    vec_bits is_normal = ~(vec_bits)(x < splat(BY_TYPE(-87.3365, -708.3964)));
+    vec rounded = fused(x, splat(1.4426950408889634), splat(ROUNDER));
     vec exponent = rounded - splat(ROUNDER);
-    vec r = fused(exponent, splat(-LN2_LOW), fused(exponent, splat(-LN2_HIGH), clamped));
-    vec power = (vec)(((vec_bits)rounded << FRACTION_BITS) + (vec_bits)splat(1));
-    return (exp_parts){CHOOSE(x >= splat(lowest), power, splat(0)),
-                       fused(r * r, POLYNOMIAL(r, TAYLOR), r)};
+    vec r = fused(exponent, splat(-LN2_LOW), fused(exponent, splat(-LN2_HIGH), x));
+    vec_bits power = ((vec_bits)rounded << FRACTION_BITS) + (vec_bits)splat(1);
+    vec rest = fused(r * r, shallow_polynomial(r, TERMS(TAYLOR)), r);
+    return (exp_parts){(vec)(is_normal & power), (vec)(is_normal & (vec_bits)rest)};
 }
 
 /* e^x for x <= 0. */
@@ -90,7 +105,7 @@ INLINE vec log_positive(vec x) {
     vec f = (vec)((vec_bits)x + one - (biased << FRACTION_BITS)) - 1;
     vec k = (vec)((vec_bits)splat(ROUNDER) + biased - (one >> FRACTION_BITS)) - splat(ROUNDER);
     vec s = f / (2 + f);
-    vec small = fused(s, fused(s * s, POLYNOMIAL(s * s, ATANH), -f), k * splat(LN2_LOW));
+    vec small = fused(s, fused(s * s, polynomial(s * s, TERMS(ATANH)), -f), k * splat(LN2_LOW));
     return fused(k, splat(LN2_HIGH), f + small);
 }
 
@@ -152,7 +167,7 @@ INLINE vec normal_cdf(vec x) {
 #endif
     };
     vec u = 4 / (4 + magnitude(x));
-    vec tail = bell_curve(x) * (u * POLYNOMIAL(fused(u, splat(2), splat(-1)), NORMAL_TAIL));
+    vec tail = bell_curve(x) * (u * polynomial(fused(u, splat(2), splat(-1)), TERMS(NORMAL_TAIL)));
     return CHOOSE(x < 0, tail, 1 - tail);
 }
 

@@ -1,5 +1,6 @@
 /* Every kernel of every table that this processor runs, against a naive loop on ragged sizes.
  * Arrays are allocated to the byte, so AddressSanitizer sees any overrun. */
+#include "alloc.h"
 #include "compute.h"
 #include "mlp/runtime.h"
 #include "rng.h"
@@ -54,13 +55,29 @@ static double naive_product(const mlp_product *job, size_t i, size_t j) {
     return is_float32() ? (float)sum : sum;
 }
 
+/* Some are deeper, taller or wider than any block, and some have only whole vectors. */
+static mlp_product random_product(size_t trial) {
+    static const size_t MOST[][3] = {
+        {20, 140, 20}, {20, 140, 20}, {9, 90, 1200}, {1, 700, 40}, {130, 70, 150}};
+    const size_t *most = MOST[trial % COUNT(MOST)];
+    mlp_product job = {
+        .rows = size_up_to(most[0]), .cols = size_up_to(most[1]), .depth = size_up_to(most[2])};
+    job.cols = trial % 7 == 0 ? mlp_round_up(job.cols, 16) : job.cols;
+    job.left = random_operand(job.rows, job.depth);
+    job.right = random_operand(job.depth, job.cols);
+    return job;
+}
+
+static void free_product(const mlp_product *job) {
+    free((void *)job->left.at);
+    free((void *)job->right.at);
+    free((void *)job->bias);
+    free(job->out);
+}
+
 TEST(products_equal_the_sum_in_order_to_the_bit) {
-    for (int trial = 0; trial < 80; trial++) {
-        mlp_product job = {.rows = size_up_to(20),
-                           .cols = size_up_to(140),
-                           .depth = size_up_to(trial % 8 ? 20 : 600)};
-        job.left = random_operand(job.rows, job.depth);
-        job.right = random_operand(job.depth, job.cols);
+    for (size_t trial = 0; trial < 80; trial++) {
+        mlp_product job = random_product(trial);
         job.bias = trial % 2 ? random_array(job.cols, -1, 1) : NULL;
         job.out_row_step = job.cols + 1;
         job.out = random_array(job.rows * job.out_row_step, 7, 7);
@@ -73,10 +90,7 @@ TEST(products_equal_the_sum_in_order_to_the_bit) {
         mlp_set_number(kernels, (void *)job.right.at, size_up_to(job.depth * job.cols) - 1,
                        INFINITY);
         assert_false(kernels->product(&job));
-        free((void *)job.left.at);
-        free((void *)job.right.at);
-        free((void *)job.bias);
-        free(job.out);
+        free_product(&job);
     }
 }
 
@@ -220,8 +234,8 @@ TEST(losses_agree_with_their_definitions) {
 }
 
 /* Updates {w, m, v} as the documentation of torch.optim does. */
-static void naive_update(const mlp_update_job *job, double g, double p[MLP_PLANES]) {
-    const mlp_optimizer_config *o = &job->optimizer;
+static void naive_update(const mlp_update *job, double g, double p[MLP_PLANES]) {
+    const mlp_optimizer_config *o = job->optimizer;
     double w = p[0], m = p[1], v = p[2], decayed = g + o->weight_decay * w;
     switch (o->kind) {
     case MLP_SGD:
@@ -252,35 +266,62 @@ static void naive_update(const mlp_update_job *job, double g, double p[MLP_PLANE
     memcpy(p, (double[]){w, m, v}, MLP_PLANES * sizeof *p);
 }
 
+static mlp_update random_update(size_t trial, size_t count) {
+    static mlp_optimizer_config optimizer = {MLP_SGD, 0.1, 0.8, true, {0.7, 0.9}, 0.95, 1e-3, 0.2};
+    optimizer.kind = (mlp_optimizer)(trial % 6);
+    mlp_update job = {&optimizer, optimizer.lr, .bias_corrections = {0.51, 0.19}};
+    for (int plane = 0; plane < MLP_PLANES; plane++) {
+        job.from[plane] = random_array(count, plane == MLP_MOMENT_V ? 0.1 : -1, 1);
+        job.to[plane] = random_array(count, 0, 0);
+    }
+    return job;
+}
+
+static void free_update(const mlp_update *job) {
+    for (int plane = 0; plane < MLP_PLANES; plane++) {
+        free((void *)job->from[plane]);
+        free(job->to[plane]);
+    }
+}
+
 TEST(optimizers_agree_with_their_definitions) {
     for (size_t trial = 0; trial < 120; trial++) {
-        mlp_update_job job = {
-            .optimizer = {(mlp_optimizer)(trial % 6), 0.1, 0.8, true, {0.7, 0.9}, 0.95, 1e-3, 0.2},
-            .gradient_scale = 0.5,
-            .bias_corrections = {0.51, 0.19},
-            .count = size_up_to(50),
-        };
-        void *gradient = random_array(job.count, -1, 1);
-        job.gradient = gradient;
-        for (int plane = 0; plane < MLP_PLANES; plane++) {
-            job.from[plane] = random_array(job.count, plane == MLP_MOMENT_V ? 0.1 : -1, 1);
-            job.to[plane] = random_array(job.count, 0, 0);
-        }
-        assert_true(kernels->update(&job));
-        for (size_t i = 0; i < job.count; i++) {
+        size_t count = size_up_to(50);
+        mlp_update job = random_update(trial, count);
+        mlp_update_target target = {&job, 0, .decays = true};
+        void *gradient = random_array(count, -1, 1);
+        assert_true(kernels->update(target, gradient, 0.5, count));
+        for (size_t i = 0; i < count; i++) {
             double want[] = {get(job.from[0], i), get(job.from[1], i), get(job.from[2], i)};
             naive_update(&job, get(gradient, i) / 2, want);
             for (int plane = 0; plane < MLP_PLANES; plane++)
                 assert_near(get(job.to[plane], i), want[plane], 8 * epsilon());
         }
-        mlp_set_number(kernels, gradient, job.count - 1,
-                       copysign(INFINITY, get(job.from[1], job.count - 1)));
-        assert_false(kernels->update(&job));
-        for (int plane = 0; plane < MLP_PLANES; plane++) {
-            free((void *)job.from[plane]);
-            free(job.to[plane]);
-        }
+        mlp_set_number(kernels, gradient, count - 1, INFINITY);
+        assert_false(kernels->update(target, gradient, 0.5, count));
+        free_update(&job);
         free(gradient);
+    }
+}
+
+TEST(a_product_with_an_update_equals_one_after_the_other) {
+    for (size_t trial = 0; trial < 24; trial++) {
+        mlp_product job = random_product(trial);
+        size_t count = job.rows * job.cols;
+        job.out_row_step = job.cols;
+        job.out = random_array(count, 0, 0);
+        mlp_update fused = random_update(trial, count), separate = random_update(trial, count);
+        for (int plane = 0; plane < MLP_PLANES; plane++)
+            memcpy((void *)separate.from[plane], fused.from[plane], count * kernels->size);
+        assert_true(kernels->product(&job));
+        assert_true(kernels->update((mlp_update_target){&separate, 0, true}, job.out, 1, count));
+        job.target = (mlp_update_target){&fused, 0, true};
+        assert_true(kernels->product(&job));
+        for (int plane = 0; plane < MLP_PLANES; plane++)
+            assert_memory_equal(fused.to[plane], separate.to[plane], count * kernels->size);
+        free_update(&fused);
+        free_update(&separate);
+        free_product(&job);
     }
 }
 
@@ -311,8 +352,8 @@ TEST(simple_loops_agree_with_naive_ones) {
 TEST(dropout_drops_its_share_and_keeps_the_mean) {
     enum { COUNT = 100003 };
     void *mask = random_array(COUNT, 0, 0), *other = random_array(COUNT, 0, 0);
-    kernels->dropout_mask(1, 0.25, mask, COUNT);
-    kernels->dropout_mask(UINT64_C(1) << 40, 0.25, other, COUNT);
+    kernels->dropout_mask(1, 0, 0.25, mask, COUNT);
+    kernels->dropout_mask(UINT64_C(1) << 40, 0, 0.25, other, COUNT);
     double dropped = 0, both = 0, sum = 0;
     for (size_t i = 0; i < COUNT; i++) {
         dropped += get(mask, i) == 0;
@@ -335,6 +376,7 @@ int main(void) {
         cmocka_unit_test(softmax_and_its_jacobian_agree_with_the_definition),
         cmocka_unit_test(losses_agree_with_their_definitions),
         cmocka_unit_test(optimizers_agree_with_their_definitions),
+        cmocka_unit_test(a_product_with_an_update_equals_one_after_the_other),
         cmocka_unit_test(simple_loops_agree_with_naive_ones),
         cmocka_unit_test(dropout_drops_its_share_and_keeps_the_mean),
     };

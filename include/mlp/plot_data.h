@@ -5,11 +5,15 @@
 #include "mlp/data.h"
 
 /* Fills each row of `out` from one of out.rows equal stretches of the data's rows, with the cells
- * of out.cols columns side by side. Equally many rows always give the same choice. */
+ * of out.cols columns side by side. Data with equally many rows always gets the same choice. */
 void mlp_sample_rows(const mlp_data *data, mlp_cells cells, mlp_matrix out);
 
 /* The least and the greatest of the values that an axis can show. False if there are none. */
 bool mlp_find_extent(mlp_matrix m, double *low, double *high);
+
+/* Keeps two of every 2 * stride values, the least and the greatest, so that the curve looks
+ * the same. `out` gets (count + stride - 1) / stride values. */
+void mlp_thin_curve(const double *values, size_t count, size_t stride, double *out);
 
 /* `out` gets the centres of across × down cells, from the top left, as rows of x and y. With one
  * column, it gets only x. */

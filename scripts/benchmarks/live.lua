@@ -18,8 +18,8 @@ local function time_calls(module, name)
   end
 end
 
-time_calls(Live, "next_frame")
-time_calls(Live, "last_frame")
+time_calls(Live, "text")
+time_calls(core, "losses")
 time_calls(core, "progress")
 
 local spirals = mlp.dataset("spirals", { rows = 600 })

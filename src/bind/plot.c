@@ -125,18 +125,26 @@ static int image_shape(lua_State *L) {
     return 2;
 }
 
+/* Of the net that is the first argument. */
+static const mlp_encoding *encoding_at(lua_State *L) {
+    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
+    if (!encoding)
+        bind_raise(L, "the net has no encoding");
+    return encoding;
+}
+
 /* (net, feature from 1) gives the inputs that it takes up. */
 static int feature_width(lua_State *L) {
-    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
-    size_t feature = count_at(L, 2, encoding ? encoding->feature_count : 0);
+    const mlp_encoding *encoding = encoding_at(L);
+    size_t feature = count_at(L, 2, encoding->feature_count);
     lua_pushinteger(L, (lua_Integer)encoding->fields[feature - 1].width);
     return 1;
 }
 
 /* (net, feature from 1, data) gives the number of the column of that name, or nothing. */
 static int find_column(lua_State *L) {
-    const mlp_encoding *encoding = mlp_net_encoding(bind_owned(L, 1, BIND_NET));
-    size_t feature = count_at(L, 2, encoding ? encoding->feature_count : 0);
+    const mlp_encoding *encoding = encoding_at(L);
+    size_t feature = count_at(L, 2, encoding->feature_count);
     luaL_checkudata(L, 3, BIND_DATA);
     const mlp_table *table = bind_rows(L, NULL, 3).table;
     const mlp_word *name = &encoding->fields[feature - 1].name;

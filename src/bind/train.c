@@ -1,12 +1,13 @@
 /* core.train(net, x, y, validation x, validation y, options, history). The loop is here and not in
  * Lua, because an interrupt stops all Lua code and the trainer must still be finished. */
 #include "bind.h"
+#include "mlp/plot_data.h"
 #include "module.h"
 
 #include <limits.h>
-#include <string.h>
 
 enum { NET = 1, X, Y, VALIDATION_X, VALIDATION_Y, OPTIONS, HISTORY };
+enum { MOST_LIVE_LOSSES = 2048 };
 
 /* The option that holds each event's function. */
 static const char *const HANDLERS[] = {
@@ -75,21 +76,29 @@ static int call_handler(lua_State *L) {
     return 1;
 }
 
-static void set_row(lua_State *L, const char *key, const double *values, size_t count) {
+static void set_thinned(lua_State *L, const char *key, const double *values, size_t count,
+                        size_t stride) {
     if (values && count > 0) {
-        memcpy(bind_new_matrix(L, 1, count).values, values, count * sizeof *values);
+        mlp_thin_curve(values, count, stride,
+                       bind_new_matrix(L, 1, (count + stride - 1) / stride).values);
         lua_setfield(L, -2, key);
     }
 }
 
-/* The losses of the epochs so far, as matrices. Only for a handler, while it runs. */
+/* The losses of the epochs so far, as matrices with no more values than a terminal can show. */
+static void push_losses(lua_State *L, const mlp_history *history) {
+    size_t stride = history->epochs / MOST_LIVE_LOSSES + 1;
+    lua_createtable(L, 0, 4);
+    set_thinned(L, "loss", history->loss, history->epochs, stride);
+    set_thinned(L, "val_loss", history->val_loss, history->epochs, stride);
+    bind_set_integer(L, "stride", stride);
+    bind_set_integer(L, "batches", history->batches);
+}
+
+/* Only for a handler, while it runs. */
 static int losses(lua_State *L) {
     luaL_checktype(L, 1, LUA_TLIGHTUSERDATA);
-    const mlp_history *history = lua_touserdata(L, 1);
-    lua_createtable(L, 0, 3);
-    set_row(L, "loss", history->loss, history->epochs);
-    set_row(L, "val_loss", history->val_loss, history->epochs);
-    bind_set_integer(L, "batches", history->batches);
+    push_losses(L, lua_touserdata(L, 1));
     return 1;
 }
 
@@ -152,7 +161,7 @@ static void run(lua_State *L, mlp_trainer *trainer) {
     bind_check(L, ok, &error);
 }
 
-/* Returns an evaluation, if `reports` is set. */
+/* Returns the losses as core.losses does, and an evaluation if `reports` is set. */
 static int train(lua_State *L) {
     mlp_net *net = bind_owned(L, NET, BIND_NET);
     mlp_data data = bind_rows(L, net, X), validation;
@@ -167,10 +176,11 @@ static int train(lua_State *L) {
     mlp_trainer *trainer = owner->object = mlp_trainer_new(net, &data, &options, &error);
     bind_check(L, trainer != NULL, &error);
     run(L, trainer);
+    push_losses(L, mlp_trainer_history(trainer));
     if (!bind_get_boolean(L, OPTIONS, "reports"))
-        return 0;
+        return 1;
     bind_push_evaluation(L, net, mlp_trainer_scored_rows(trainer));
-    return 1;
+    return 2;
 }
 
 void bind_open_train(lua_State *L) {

@@ -32,7 +32,7 @@ static void add_tick(mlp_axis *axis, double value, double step) {
     tick->value = value + 0.0; /* no "-0" */
     int last_place = (int)floor(log10(step) + SLACK);
     double size = fmax(fabs(value), step);
-    if (value == 0 && last_place < -4)
+    if (value == 0 && (last_place < -4 || step >= 1e7))
         snprintf(tick->label, sizeof tick->label, "0");
     else if (size < 1e7 && (last_place >= -4 || size >= 1e-3))
         snprintf(tick->label, sizeof tick->label, "%.*f", last_place < 0 ? -last_place : 0,

@@ -226,7 +226,10 @@ const char *mlp_slot_name(const mlp_scale *scale, size_t slot, size_t stride,
 
 const char *mlp_cell_number(double value, char text[MLP_NUMBER_TEXT_SIZE]) {
     bool is_count = value == floor(value) && fabs(value) < 1e9;
-    const char *form = is_count ? "%.0f" : fabs(value) < 1 ? "%.3f" : "%.3g";
+    const char *form = is_count             ? "%.0f"
+                       : fabs(value) < 5e-4 ? "%.0e"
+                       : fabs(value) < 1    ? "%.3f"
+                                            : "%.3g";
     return g_ascii_formatd(text, MLP_NUMBER_TEXT_SIZE, form, value + 0.0);
 }
 

@@ -52,7 +52,7 @@ size_t mlp_slot_stride(double least);
 const char *mlp_slot_name(const mlp_scale *scale, size_t slot, size_t stride,
                           char number[MLP_NUMBER_TEXT_SIZE]);
 
-/* A whole number in full, and any other in three digits. */
+/* A whole number in full, and any other in about three digits. */
 const char *mlp_cell_number(double value, char text[MLP_NUMBER_TEXT_SIZE]);
 
 /* The text as one line of valid UTF-8 without control characters. Release it with g_free(). */

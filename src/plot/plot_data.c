@@ -30,6 +30,21 @@ bool mlp_find_extent(mlp_matrix m, double *low, double *high) {
     return *low <= *high;
 }
 
+void mlp_thin_curve(const double *values, size_t count, size_t stride, double *out) {
+    for (size_t first = 0; first < count; first += 2 * stride) {
+        size_t end = first + 2 * stride < count ? first + 2 * stride : count;
+        double low = values[first], high = low;
+        for (size_t i = first + 1; i < end; i++) {
+            low = values[i] < low ? values[i] : low;
+            high = values[i] > high ? values[i] : high;
+        }
+        bool falls = values[first] > values[end - 1];
+        *out++ = falls ? high : low;
+        if (first + stride < count)
+            *out++ = falls ? low : high;
+    }
+}
+
 void mlp_lattice_points(mlp_lattice lattice, mlp_matrix out) {
     double width = (lattice.right - lattice.left) / (double)lattice.across;
     double height = (lattice.top - lattice.bottom) / (double)lattice.down;

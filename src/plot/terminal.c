@@ -83,7 +83,7 @@ static mlp_text_plot plan(mlp_grid *grid, const mlp_figure *figure, size_t index
         size_heat_map(&plot, cells);
     } else if (panel->y.kind == MLP_SCALE_SLOTS) {
         plot.rows = (int)panel->y.slots;
-    } else { /* a whole number of rows per tick, so that even ticks are evenly spaced */
+    } else if (figure->across == 1) { /* whole rows per tick, so that ticks are evenly spaced */
         int spaces = MAX((int)plot.layout.y.tick_count - 1, 1);
         plot.rows = MAX((MIN(spare, 22) - 1) / spaces, 1) * spaces + 1;
     }

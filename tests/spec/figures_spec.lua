@@ -166,6 +166,12 @@ describe("a boundary", function()
     assert.truthy(of(net, PLAIN, "boundary"):find "\n 0.5 %+ ?%.+:+%++#+\n")
   end)
 
+  it("does not take several numbers for classes", function()
+    local net, x = mlp.net { 2, 2, output = "linear" }, { { 0, 0 }, { 1, 1 } }
+    contains(of(net, PLAIN, "boundary", { data = { x, { { 3, 7 }, { 9, 2 } } } }), "the first of 2 outputs")
+    contains(of(net, PLAIN, "boundary", { data = { x, { { 0, 1 }, { 1, 0 } } } }), "Decision regions")
+  end)
+
   it("samples many rows, and meets every class of rows that alternate", function()
     local text = of(upper_half(), PLAIN, "boundary", { data = mlp.dataset("circles", { rows = 200000 }) })
     contains(text, "a sample of 4000 of 200,000 rows", "ooo", "xxx")
@@ -359,8 +365,9 @@ describe("every kind", function()
 
   it("is a command, for the net that ran last", function()
     contains(support.session "demo;\nnext;\nplot diagram\nplot weights w.svg", "z 0.3825", "wrote w.svg")
+    local fitted = 'demo;\nd = mlp.dataset "blobs";\nn = mlp.fit(d, {epochs = 2});\n'
     contains(
-      support.session 'demo;\nd = mlp.dataset "blobs";\nn = mlp.fit(d, {epochs = 2});\nplot confusion\nplot d\nplot net',
+      support.session(fitted .. "plot confusion\nplot d\nplot net"),
       "Confusion on",
       "400 rows, by y",
       " 0.55 "
@@ -404,6 +411,19 @@ describe("live training", function()
       contains(frame, ("\27[%dA\repoch "):format(lines), "▲")
       assert.is_true(lines < 16)
     end
+  end)
+
+  it("keeps one spike among many epochs", function()
+    local net = mlp.net { 1, 1, output = "linear", init = "zeros", bias = false, lr = 0.5 }
+    local function spoil(info) net.W1 = info.epoch == 7500 and 3 or 0 end
+    local text = figures.on(
+      PLAIN,
+      function()
+        net:train({ 1 }, { 0 }, { epochs = 10000, live = true, quiet = true, on_epoch = spoil })
+      end
+    )
+    contains(text, "10 +", " 10000")
+    assert.truthy(text:find("\n 8 %+" .. (" "):rep(20) .. " +%*"), text)
   end)
 
   it("has only the loss for a net without a boundary, and only the last frame when piped", function()

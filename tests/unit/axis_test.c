@@ -23,6 +23,7 @@ TEST(ticks_are_the_ones_a_person_would_choose) {
     assert_labels(mlp_value_axis(0, 0, false, 2), "-1 0 1");
     assert_labels(mlp_counting_axis(1, 1001, 6), "0 200 400 600 800 1000");
     assert_labels(mlp_range_axis(-1.13, 1.2, 5), "-1.0 -0.5 0.0 0.5 1.0");
+    assert_labels(mlp_value_axis(0, 4e9, false, 2), "0 2e9 4e9");
     assert_labels(mlp_counting_axis(1, 3, 8), "1 2 3");
     assert_labels(mlp_counting_axis(1, 1, 8), "0 1 2");
 }

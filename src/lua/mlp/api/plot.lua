@@ -155,7 +155,7 @@ local function rows_for(net, given)
   elseif dbg and (current.plottable == dbg or not trained) then
     return dbg:samples()
   end
-  return table.unpack(trained or {}, 1, 2)
+  return trained and trained[1], trained and trained[2]
 end
 
 define {

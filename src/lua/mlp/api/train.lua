@@ -144,13 +144,13 @@ local function run(net, x, y, options, is_part)
   local history = setmetatable({ loss = {}, val_loss = {} }, History)
   current.busy_net, current.plottable = net, history
   current.trained = setmetatable({ [net] = { x, y } }, { __mode = "k" })
-  local scores = core.train(net, x, y, held[1], held[2], options, history)
+  local losses, scores = core.train(net, x, y, held[1], held[2], options, history)
   current.busy_net = nil
   if options.checkpoint then
     core.save(net, options.checkpoint)
   end
-  if live and #history.loss > 0 then
-    screen.notice(live:last_frame(history))
+  if live and losses.loss then
+    screen.notice(live:text(losses, core.terminal "stderr"):sub(1, -2))
   end
   if scores then
     screen.notice(score_text.training_report(history, scores, options.patience ~= nil))

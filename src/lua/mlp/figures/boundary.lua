@@ -97,6 +97,13 @@ local function add_data(scene, net, data)
   return names
 end
 
+---@param y mlp.Matrix
+---@return boolean # whether it is a column of 0 and 1, or one-hot rows
+local function are_classes(y)
+  local _, leads = core.winners(y)
+  return leads:min() == 1 and y:min() >= 0 and y:max() <= 1
+end
+
 ---@param scene mlp.Scene
 ---@param net mlp.Net
 ---@param x any
@@ -114,7 +121,7 @@ local function add_matrices(scene, net, x, y)
     scene.targets[1] = core.places(sample, labels)
   elseif y.cols ~= outputs then
     core.fail(("y is %s, but the net has %s"):format(format.shape(y), format.counted(outputs, "output")))
-  elseif labels or #scene.inputs == 2 and (outputs > 1 or sample == core.winners(sample)) then
+  elseif labels or #scene.inputs == 2 and (outputs > 1 and scene.labels or are_classes(sample)) then
     scene.labels, scene.targets[1] = core.class_labels(net, x), core.winners(sample)
   else
     scene.labels = nil
@@ -125,12 +132,12 @@ local function add_matrices(scene, net, x, y)
 end
 
 ---@param net mlp.Net
----@return any[]? # the labels that net:classify would use
+---@return any[]? # the labels of a net that answers with a class
 local function own_labels(net)
-  local outputs, activation = net.sizes[#net + 1], net.activations[#net]
+  local activation = net.activations[#net]
   if core.encoding(net) then
     return core.labels(net)
-  elseif net.sizes[1] == 2 and (outputs > 1 or activation == "sigmoid") then
+  elseif net.sizes[1] == 2 and (activation == "softmax" or activation == "sigmoid") then
     return core.class_labels(net, { { 0, 0 } })
   end
 end

@@ -6,7 +6,7 @@ local format = require "mlp.text.format"
 
 ---Drawing waits until it has taken no more than this share of the time so far.
 local SHARE_OF_TIME = 0.025
-local FEWEST_COLUMNS_FOR_TWO, FEWEST_ROWS, MOST_ROWS = 60, 14, 30
+local FEWEST_COLUMNS_FOR_TWO, FEWEST_ROWS, MOST_ROWS, MOST_KEYS = 60, 14, 30, 4
 
 ---@class mlp.Live
 ---@field subject mlp.Subject
@@ -41,12 +41,24 @@ function Live:boundary(side)
   return is_drawn and described or nil
 end
 
----@param losses {loss: mlp.Numbers, val_loss: mlp.Numbers?, batches: integer}
+---@param described mlp.Figure of the loss
+---@param beside mlp.Figure
+local function put_beside(described, beside)
+  local panel, keys = beside.panels[1], beside.keys or {}
+  if keys[1] and keys[1].text == "net" then -- a colour that neither loss has
+    keys[1].colour, panel.marks[#panel.marks].colour = 3, 3
+  end
+  table.move(keys, 1, math.min(#keys, MOST_KEYS), #described.keys + 1, described.keys)
+  described.panels[2], described.across = panel, 2
+  described.ramp_low, described.ramp_high = beside.ramp_low, beside.ramp_high
+end
+
+---@param losses {loss: mlp.Numbers, val_loss: mlp.Numbers?, stride: integer, batches: integer}
 ---@param terminal table
 ---@return string
 function Live:text(losses, terminal)
-  local list = { { name = "training", values = losses.loss } }
-  list[2] = losses.val_loss and { name = "validation", values = losses.val_loss }
+  local list = { { name = "training", values = losses.loss, stride = losses.stride } }
+  list[2] = losses.val_loss and { name = "validation", values = losses.val_loss, stride = losses.stride }
   local low, high = core.extent(losses.loss)
   local labels = { xlabel = curves.unit_of(losses), ylabel = "loss" }
   local described = curves.describe(list, labels, low and low > 0 and high > 30 * low)
@@ -54,9 +66,7 @@ function Live:text(losses, terminal)
   local beside = terminal.columns >= FEWEST_COLUMNS_FOR_TWO
     and self:boundary(2 * math.max(terminal.rows - 8, 6))
   if beside then
-    described.panels[2], described.across = beside.panels[1], 2
-    table.move(beside.keys or {}, 1, math.min(#(beside.keys or {}), 4), #described.keys + 1, described.keys)
-    described.ramp_low, described.ramp_high = beside.ramp_low, beside.ramp_high
+    put_beside(described, beside)
   end
   return core.figure_text(described, terminal)
 end
@@ -79,15 +89,6 @@ function Live:next_frame(info, run)
   self.latest = core.clock() - now
   self.spent = self.spent + self.latest
   return frame
-end
-
----The figure that stays when training has ended.
----@param history mlp.History
----@return string
-function Live:last_frame(history)
-  local val_loss = #history.val_loss > 0 and history.val_loss or nil
-  local losses = { loss = core.matrix(history.loss), val_loss = val_loss, batches = history.batches }
-  return self:text(losses, core.terminal "stderr"):sub(1, -2)
 end
 
 return Live

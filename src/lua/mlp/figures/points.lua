@@ -63,7 +63,7 @@ function points.classes(data, place_of)
     last = math.max(last, place)
   end
   for place = 1, last do
-    cells[place] = cells[place] or 0 / 0
+    cells[place] = cells[place] or (0 / 0)
   end
   return core.places(points.sample(data, points.columns(data, "target", 1)[1].number), cells)
 end

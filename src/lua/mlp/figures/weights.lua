@@ -55,8 +55,7 @@ end
 ---@return mlp.Panel
 local function heat_map(net, l)
   local W = net["W" .. l]
-  local low, high = core.extent(W)
-  local limit = math.max(-low, high)
+  local limit = math.max(-W:min(), W:max())
   local inputs = l == 1 and W.rows <= MOST_NAMED and unit_names.inputs(net) or nil
   local outputs = l == #net and W.cols <= MOST_NAMED and unit_names.outputs(net) or nil
   return {

@@ -1,25 +1,13 @@
--- Watch a net untangle two spirals.   mlp examples/spirals.lua [PICTURE [EPOCHS]]
-local picture, epochs = ...
+-- Watch a net untangle two spirals.   mlp examples/spirals.lua [PICTURE [RATE]]
+local picture, rate = ...
+local lr = tonumber(rate) or 0.0001 -- slow enough to follow; try 0.01
 
 local train, test = mlp.dataset("spirals", { rows = 600 }):split(0.25)
-local net = mlp.net {
-  2,
-  64,
-  64,
-  1,
-  hidden = "tanh",
-  loss = "cross_entropy",
-  optimizer = "adam",
-  lr = 0.0001,
-  seed = 1,
-}
+local net = mlp.net { 2, 64, 64, 1, hidden = "tanh", loss = "cross_entropy", optimizer = "adam", seed = 1 }
+net.lr = lr
+net:train(train, { epochs = 20000, target_loss = 0.001, validation = test, live = true })
 
--- The small rate makes it slow enough to follow.
-net:train(train, { epochs = tonumber(epochs) or 10000, validation = test, live = true })
-
-print(
-  ("accuracy on %d rows that it has not trained on: %.1f%%"):format(#test, 100 * net:evaluate(test).accuracy)
-)
+print(("accuracy on rows that it has not trained on: %.1f%%"):format(100 * net:evaluate(test).accuracy))
 if picture then
   net:plot("boundary", picture, { data = train, title = "Two spirals" })
   print("wrote " .. picture)

@@ -48,10 +48,10 @@ describe("the example", function()
   )
 
   it("spirals learns them in view, and draws the regions", function()
-    local output, view, status = support.shell 'mlp "$MLP_ROOT/examples/spirals.lua" spirals.png 4000'
+    local output, view, status = support.shell 'mlp "$MLP_ROOT/examples/spirals.lua" spirals.png 0.01'
     assert(status == 0, view)
     assert.is_true(tonumber(output:match "([%d.]+)%%") >= 95, output)
-    contains(view, "validation", "y = 1", "trained 4000 epochs")
+    contains(view, "validation", "y = 1", "on reaching target_loss")
     contains(support.read(support.path "spirals.png"), "PNG")
   end)
 

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static atomic_size_t bytes_allocated;
 
@@ -29,10 +30,22 @@ static void *account(void *block, size_t count, size_t size, mlp_error *error) {
     return block;
 }
 
-void *mlp_alloc(size_t count, size_t size, mlp_error *error) {
+/* Kernels stride through large blocks, and on small pages nearly every stride misses the TLB. */
+static void *aligned_block(size_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : MLP_ALIGNMENT;
     void *block = NULL;
-    if (fits(count, size))
-        block = aligned_alloc(MLP_ALIGNMENT, mlp_round_up(mlp_max(count * size, 1), MLP_ALIGNMENT));
+    if (posix_memalign(&block, alignment, mlp_round_up(bytes, MLP_ALIGNMENT)) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (alignment == HUGE_PAGE)
+        madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+void *mlp_alloc(size_t count, size_t size, mlp_error *error) {
+    void *block = fits(count, size) ? aligned_block(mlp_max(count * size, 1)) : NULL;
     return account(block, count, size, error);
 }
 

@@ -120,9 +120,9 @@ static bool handle(lua_State *L, mlp_trainer *trainer, const mlp_net *net, mlp_e
 static void set_every(lua_State *L, const char *key, const double *values, size_t count,
                       size_t stride) {
     lua_createtable(L, count / stride < INT_MAX ? (int)(count / stride) : 0, 0);
-    for (size_t i = 0; values && i < count; i += stride) {
-        lua_pushnumber(L, values[i]);
-        lua_rawseti(L, -2, (lua_Integer)(i / stride) + 1);
+    for (size_t i = 0; values && i * stride < count; i++) {
+        lua_pushnumber(L, values[i * stride]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, key);
 }

@@ -31,22 +31,9 @@ void mlp_batches_close(mlp_batches *batches) {
     free(batches->order);
 }
 
-/* An epoch that was left unfinished on other rows is not continued on these. */
-static mlp_place current_place(const mlp_batches *batches, const mlp_net *net) {
-    mlp_place place = net->state->place;
-    if (place.source == batches->source && place.row < batches->feed.data.rows)
-        return place;
-    return (mlp_place){.epoch = place.epoch + (place.row > 0), .source = batches->source};
-}
-
-bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_error *error) {
+bool mlp_batches_gather(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_error *error) {
     size_t rows = batches->feed.data.rows;
-    mlp_place place = batches->place = current_place(batches, net);
-    if (batches->batch_rows == rows && net->pass.rows > 0 && *serial == net->pass.serial) {
-        net->pass.phases_done = 0;
-        net->pass.failed = false;
-        return true;
-    }
+    mlp_place place = batches->place;
     if (batches->order && batches->order_epoch != place.epoch) {
         for (size_t row = 0; row < rows; row++)
             batches->order[row] = (uint32_t)row;
@@ -61,22 +48,7 @@ bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_
     return true;
 }
 
-mlp_place mlp_batches_advance(mlp_batches *batches, mlp_net *net) {
-    enum { OVERHEAD = 1000 }; /* of an iteration, in multiply-adds */
-    mlp_place place = current_place(batches, net);
-    place.row += net->pass.rows;
-    place.loss_sum += net->pass.loss_sum;
-    net->state->place = place;
-    if (place.row == batches->feed.data.rows)
-        net->state->place = (mlp_place){.epoch = place.epoch + 1, .source = batches->source};
-    batches->work += net->pass.rows * (net->parameter_count + OVERHEAD);
-    return place;
-}
-
-bool mlp_batches_tick(mlp_batches *batches) {
-    enum { WORK_BETWEEN_READINGS = 1 << 20 };
-    if (batches->work < WORK_BETWEEN_READINGS)
-        return false;
+bool mlp_batches_read_clock(mlp_batches *batches) {
     batches->work = 0;
     double now = mlp_clock();
     if (now - batches->last_tick < 0.1)

@@ -22,15 +22,48 @@ bool mlp_batches_open(mlp_batches *batches, const mlp_net *net, const mlp_data *
                       mlp_batching batching, mlp_error *error);
 void mlp_batches_close(mlp_batches *batches);
 
+/* The slow halves of the functions below, which are inline for the sake of tiny nets. */
+bool mlp_batches_gather(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_error *error);
+bool mlp_batches_read_clock(mlp_batches *batches);
+
+/* An epoch that was left unfinished on other rows is not continued on these. */
+static inline void mlp_batches_find_place(mlp_batches *batches, const mlp_place *saved) {
+    bool goes_on = saved->source == batches->source && saved->row < batches->feed.data.rows;
+    batches->place.epoch = saved->epoch + (!goes_on && saved->row > 0);
+    batches->place.row = goes_on ? saved->row : 0;
+    batches->place.loss_sum = goes_on ? saved->loss_sum : 0;
+}
+
 /* Starts a pass on the next batch, and sets `*serial` to that pass's. If the net still has the pass
  * with the serial that is given, a batch of all rows is already there. */
-bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t *serial, mlp_error *error);
+static inline bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t *serial,
+                                    mlp_error *error) {
+    mlp_batches_find_place(batches, &net->state->place);
+    if (*serial != net->pass.serial || net->pass.rows != batches->feed.data.rows)
+        return mlp_batches_gather(batches, net, serial, error);
+    net->pass.phases_done = 0;
+    net->pass.failed = false;
+    return true;
+}
 
-/* After that pass's update: moves past its rows, and gives the place as it stood with them, before
- * any step into the next epoch. */
-mlp_place mlp_batches_advance(mlp_batches *batches, mlp_net *net);
+/* After that pass's update: moves the net past its rows, and into the next epoch if they were the
+ * last. `batches->place` stays in this one. */
+static inline void mlp_batches_advance(mlp_batches *batches, mlp_net *net) {
+    enum { OVERHEAD = 1000 }; /* of an iteration, in multiply-adds */
+    mlp_place *place = &batches->place;
+    mlp_batches_find_place(batches, &net->spare->place);
+    place->row += net->pass.rows;
+    place->loss_sum += net->pass.loss_sum;
+    bool is_last = place->row == batches->feed.data.rows;
+    net->state->place = (mlp_place){place->epoch + is_last, is_last ? 0 : place->row,
+                                    batches->source, is_last ? 0 : place->loss_sum};
+    batches->work += net->pass.rows * (net->parameter_count + OVERHEAD);
+}
 
 /* True about ten times a second. It reads the clock only after enough work. */
-bool mlp_batches_tick(mlp_batches *batches);
+static inline bool mlp_batches_tick(mlp_batches *batches) {
+    enum { WORK_BETWEEN_READINGS = 1 << 20 };
+    return batches->work >= WORK_BETWEEN_READINGS && mlp_batches_read_clock(batches);
+}
 
 #endif

@@ -76,17 +76,6 @@ static size_t dense_row_at(const mlp_feed *feed, size_t row) {
     return mlp_stored_row(&feed->data, row) * feed->dense.stride;
 }
 
-/* Shuffled rows lie anywhere in memory. */
-static void fetch_dense_row(const mlp_feed *feed, size_t row) {
-    enum { MOST_BYTES = 1024 }; /* the processor follows a longer row by itself */
-    mlp_cells cells = feed->dense;
-    size_t at = dense_row_at(feed, row), size = cells.bytes ? 1 : sizeof(double);
-    const char *first =
-        cells.bytes ? (const char *)(cells.bytes + at) : (const char *)(cells.numbers + at);
-    for (size_t i = 0; i < mlp_min(feed->net->config.inputs * size, MOST_BYTES); i += MLP_ALIGNMENT)
-        __builtin_prefetch(first + i);
-}
-
 static void encode_numbers(const mlp_feed *feed, const double *cells, size_t first, size_t count,
                            void *out) {
     const mlp_kernels *kernels = feed->net->kernels;
@@ -134,11 +123,18 @@ static void encode_row(const mlp_feed *feed, size_t row, void *out) {
 }
 
 void mlp_feed_inputs(const mlp_feed *feed, mlp_batch batch, void *x) {
-    enum { AHEAD = 4 };
+    enum { AHEAD = 4, MOST_FETCHED = 1024, CACHED = 1 << 20 };
+    const char *cells =
+        feed->dense.bytes ? (const char *)feed->dense.bytes : (const char *)feed->dense.numbers;
+    size_t size = feed->dense.bytes ? 1 : sizeof(double),
+           row_bytes = feed->net->config.inputs * size;
+    bool is_far = batch.order && !feed->features && feed->data.rows * row_bytes > CACHED;
+    size_t fetched = is_far ? mlp_min(row_bytes, MOST_FETCHED) : 0;
     for (size_t i = 0; i < batch.count; i++) {
         void *out = mlp_number_at(feed->net->kernels, x, i * feed->net->config.inputs);
-        if (batch.order && !feed->features && i + AHEAD < batch.count)
-            fetch_dense_row(feed, row_of(batch, i + AHEAD));
+        /* Shuffled rows lie anywhere in memory. The processor follows a long one by itself. */
+        for (size_t byte = 0; i + AHEAD < batch.count && byte < fetched; byte += MLP_ALIGNMENT)
+            __builtin_prefetch(cells + dense_row_at(feed, row_of(batch, i + AHEAD)) * size + byte);
         (feed->features ? encode_row : encode_dense_row)(feed, row_of(batch, i), out);
     }
 }
@@ -198,16 +194,18 @@ bool mlp_feed_load(const mlp_feed *feed, mlp_batch batch, mlp_net *net, mlp_erro
     mlp_work work = {gather_piece, &(gathering){feed, batch, net->layers[0].a},
                      batch.count,  inputs,
                      COST,         inputs};
-    if (mlp_compute(&work) == MLP_INTERRUPTED) {
-        mlp_pass_drop(net);
-        return MLP_FAIL(error, MLP_INTERRUPTED, "interrupted");
-    }
+    mlp_float_mode mode = mlp_flush_denormals();
+    mlp_status status = mlp_compute(&work);
     if (feed->use & MLP_FEED_TARGETS) {
         mlp_feed_targets(feed, batch, net->pass.y, net->pass.row_weights);
         net->pass.has_targets = true;
         net->pass.has_weights = feed->class_weights != NULL;
     }
-    return true;
+    mlp_restore_float_mode(mode);
+    if (status == MLP_OK)
+        return true;
+    mlp_pass_drop(net);
+    return MLP_FAIL(error, status, "interrupted");
 }
 
 size_t mlp_feed_classes(const mlp_feed *feed) {

@@ -39,7 +39,7 @@ static bool is_plainly_finite(const mlp_feed *feed, size_t row) {
     uint64_t is_large = 0;
     for (size_t j = 0; j < feed->net->config.inputs; j++) {
         double size = feed->offsets ? (cells[j] - feed->offsets[j]) * feed->factors[j] : cells[j];
-        is_large |= !(fabs(size) < 1e38);
+        is_large |= fabs(size) < 1e38 ? 0U : 1U;
     }
     return !is_large;
 }

@@ -34,15 +34,15 @@ static void lay_out(mlp_net *net) {
 }
 
 static void find_short_cuts(mlp_net *net) {
-    enum { TINY_BYTES = 800 }; /* of parameters times rows, in a layer */
+    enum { MOST_TINY_ROWS = 8 }; /* with more, the rows fill wide vectors better */
     const mlp_net_config *config = &net->config;
+    bool is_tiny = config->dropout == 0;
     net->updates_plainly = config->clip == 0;
-    for (size_t i = 0; i < config->depth; i++)
-        if (config->layers[i].frozen_weights || config->layers[i].frozen_bias)
-            net->updates_plainly = false;
-    if (config->dropout == 0)
-        net->most_tiny_rows =
-            TINY_BYTES * config->depth / (net->parameter_count * net->kernels->size);
+    for (const mlp_layer_config *l = config->layers; l < config->layers + config->depth; l++) {
+        net->updates_plainly = net->updates_plainly && !l->frozen_weights && !l->frozen_bias;
+        is_tiny = is_tiny && l->units <= MLP_TINY_UNITS && l->activation != MLP_SOFTMAX;
+    }
+    net->most_tiny_rows = is_tiny ? MOST_TINY_ROWS : 0;
 }
 
 static bool allocate_parts(mlp_net *net, mlp_error *error) {

@@ -85,14 +85,20 @@ bool mlp_run_phases(mlp_net *net, size_t end, mlp_error *error) {
 }
 
 static bool iterate_in_one_call(mlp_net *net) {
-    mlp_iteration job = {net->layers,   net->config.depth, !net->config.no_bias,
-                         loss_job(net), net->gradients,    mlp_next_update(net)};
+    mlp_iteration job; /* an initializer would clear it first, which shows at this size */
+    job.layers = net->layers;
+    job.depth = net->config.depth;
+    job.has_bias = !net->config.no_bias;
+    job.loss = loss_job(net);
+    job.gradients = net->gradients;
+    mlp_next_update(net, &job.update);
     net->pass.loss_sum = net->kernels->iterate(&job);
     return isfinite(net->pass.loss_sum);
 }
 
 static bool iterate_with_fused_update(mlp_net *net) {
-    mlp_update update = mlp_next_update(net);
+    mlp_update update;
+    mlp_next_update(net, &update);
     bool ok = true;
     for (size_t l = 1; ok && l <= net->config.depth; l++)
         ok = forward(net, l) == MLP_OK;

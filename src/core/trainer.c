@@ -139,20 +139,24 @@ static void start_epoch(mlp_trainer *trainer) {
 
 static bool take_step(mlp_trainer *trainer, mlp_error *error) {
     mlp_net *net = trainer->net;
+    const mlp_place *place = &trainer->batches.place;
     size_t rows = trainer->batches.feed.data.rows;
     if (!mlp_batches_load(&trainer->batches, net, &trainer->serial, error))
         return false;
-    trainer->tick_is_due = mlp_batches_tick(&trainer->batches);
+    trainer->tick_is_due =
+        trainer->options.events & MLP_EVENT_TICK && mlp_batches_tick(&trainer->batches);
     bool may_return = trainer->tick_is_due || trainer->options.events & MLP_EVENT_STEP ||
-                      trainer->batches.place.row + net->pass.rows == rows;
+                      place->row + net->pass.rows == rows;
     if (!mlp_run_iteration(net, may_return, error))
         return false;
-    mlp_place place = mlp_batches_advance(&trainer->batches, net);
-    trainer->history.step_loss = net->pass.loss_sum / (double)net->pass.rows;
-    trainer->history.epoch_loss = place.loss_sum / (double)place.row;
-    trainer->history.epoch_done = (double)place.row / (double)rows;
-    if (place.row == rows)
+    mlp_batches_advance(&trainer->batches, net);
+    if (place->row == rows)
         trainer->stage = ENDING_EPOCH;
+    if (may_return) {
+        trainer->history.step_loss = net->pass.loss_sum / (double)(int)net->pass.rows;
+        trainer->history.epoch_loss = place->loss_sum / (double)(int)place->row;
+        trainer->history.epoch_done = (double)(int)place->row / (double)(int)rows;
+    }
     return true;
 }
 
@@ -207,40 +211,41 @@ static void decide(mlp_trainer *trainer) {
     mlp_trainer_finish(trainer);
 }
 
-/* Moves the trainer on by one stage or step, and sets `*happened` to the events that this is. */
-static bool advance(mlp_trainer *trainer, unsigned *happened, mlp_error *error) {
-    switch (trainer->stage) {
-    case STARTING_EPOCH:
-        *happened = MLP_EVENT_EPOCH_START;
+/* Moves the trainer on to the next of the events that are wanted, or to the end of an epoch. */
+static bool advance(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
+    const unsigned wanted = trainer->options.events;
+    if (trainer->stage == STARTING_EPOCH) {
         start_epoch(trainer);
-        return true;
-    case STEPPING: *happened = MLP_EVENT_STEP; return take_step(trainer, error);
-    case ENDING_EPOCH:
-        *happened = trainer->history.epoch_done == 1 ? MLP_EVENT_EPOCH_END : 0;
-        return end_epoch(trainer, error);
-    case DECIDING: decide(trainer); break;
-    case FINISHED: break;
+        *event = wanted & MLP_EVENT_EPOCH_START;
     }
-    *happened = 0;
+    while (trainer->stage == STEPPING && !*event && !trainer->tick_is_due) {
+        if (!take_step(trainer, error))
+            return false;
+        *event = wanted & MLP_EVENT_STEP;
+    }
+    if (trainer->tick_is_due && !*event) {
+        trainer->tick_is_due = false;
+        *event = MLP_EVENT_TICK;
+    }
+    if (trainer->stage == ENDING_EPOCH && !*event) {
+        if (!end_epoch(trainer, error))
+            return false;
+        *event = trainer->history.epoch_done == 1 ? wanted & MLP_EVENT_EPOCH_END : 0;
+    }
+    if (trainer->stage == DECIDING && !*event)
+        decide(trainer);
     return true;
 }
 
 bool mlp_trainer_run(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
-    unsigned wanted = trainer->options.events, happened = 0;
     bool ok = true;
     mlp_float_mode mode = mlp_flush_denormals();
-    while (ok && trainer->stage != FINISHED && !(happened & wanted)) {
-        happened = trainer->tick_is_due ? MLP_EVENT_TICK : 0;
-        trainer->tick_is_due = false;
-        ok = happened || advance(trainer, &happened, error);
-    }
+    for (*event = MLP_EVENT_DONE; ok && !*event && trainer->stage != FINISHED;)
+        ok = advance(trainer, event, error);
     mlp_restore_float_mode(mode);
-    if (!ok) {
+    if (!ok)
         mlp_trainer_finish(trainer);
-        return false;
-    }
-    *event = (mlp_event)(happened & wanted);
-    return true;
+    return ok;
 }
 
 void mlp_trainer_stop(mlp_trainer *trainer) {

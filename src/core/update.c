@@ -62,7 +62,8 @@ static mlp_status update_tensor(const mlp_net *net, tensor t, const mlp_update *
 }
 
 mlp_status mlp_update_phase(mlp_net *net) {
-    mlp_update update = mlp_next_update(net);
+    mlp_update update;
+    mlp_next_update(net, &update);
     double norm = net->config.clip > 0 ? mlp_gradient_norm(net) : 0;
     if (!isfinite(norm))
         return MLP_NOT_FINITE;

@@ -117,12 +117,12 @@ static void apply_edits(const mlp_timeline *timeline, traveller *t, size_t most)
     }
 }
 
+/* For a whole iteration, denormals must be flushed. */
 static bool run_until(mlp_debugger *debugger, traveller *t, size_t end, mlp_error *error) {
     mlp_net *net = t->net;
     size_t cursor = cursor_of(t);
     if (cursor == 0)
         apply_edits(&debugger->timeline, t, SIZE_MAX);
-    mlp_float_mode mode = mlp_flush_denormals();
     bool ok = cursor > 0 || mlp_batches_load(&debugger->batches, net, &t->serial, error);
     if (ok) {
         if (t == &debugger->user && !net->encoding && net->state->iteration == debugger->opened_at)
@@ -132,7 +132,6 @@ static bool run_until(mlp_debugger *debugger, traveller *t, size_t end, mlp_erro
         ok = cursor == 0 && end == mlp_phase_count(net) ? mlp_run_iteration(net, true, error)
                                                         : mlp_run_phases(net, end, error);
     }
-    mlp_restore_float_mode(mode);
     note_own_change(debugger);
     if (ok && end == mlp_phase_count(net)) {
         mlp_batches_advance(&debugger->batches, net);
@@ -151,10 +150,12 @@ static void jump_before(mlp_debugger *debugger, traveller *t, uint64_t iteration
 }
 
 static bool run_to(mlp_debugger *debugger, traveller *t, uint64_t iteration, mlp_error *error) {
-    while (t->net->state->iteration < iteration)
-        if (!run_until(debugger, t, mlp_phase_count(t->net), error))
-            return false;
-    return true;
+    bool ok = true;
+    mlp_float_mode mode = mlp_flush_denormals();
+    while (ok && t->net->state->iteration < iteration)
+        ok = run_until(debugger, t, mlp_phase_count(t->net), error);
+    mlp_restore_float_mode(mode);
+    return ok;
 }
 
 static bool make_room_for_move(mlp_debugger *debugger, mlp_error *error) {
@@ -238,15 +239,16 @@ bool mlp_debugger_next(mlp_debugger *debugger, mlp_error *error) {
 bool mlp_debugger_run(mlp_debugger *debugger, mlp_run *run, mlp_error *error) {
     const mlp_net *net = catch_up(debugger);
     run->met = 0;
-    while (run->remaining > 0 && run->met == 0 && !mlp_batches_tick(&debugger->batches)) {
-        if (!run_until(debugger, &debugger->user, mlp_phase_count(net), error))
-            return false;
-        run->remaining--;
-        if (!mlp_test_conditions(net, run, &debugger->flat, debugger->batches.feed.data.rows,
-                                 error))
-            return false;
+    bool ok = true;
+    mlp_float_mode mode = mlp_flush_denormals();
+    while (ok && run->remaining > 0 && run->met == 0 && !mlp_batches_tick(&debugger->batches)) {
+        ok = run_until(debugger, &debugger->user, mlp_phase_count(net), error);
+        run->remaining -= ok;
+        ok = ok && mlp_test_conditions(net, run, &debugger->flat, debugger->batches.feed.data.rows,
+                                       error);
     }
-    return true;
+    mlp_restore_float_mode(mode);
+    return ok;
 }
 
 bool mlp_debugger_approach(mlp_debugger *debugger, uint64_t iteration, uint64_t *remaining,

@@ -70,7 +70,10 @@ typedef struct {
     void *undropped; /* f(z); the same buffer as `a` without dropout */
 } mlp_layer;
 
-/* All phases of an iteration, for a net without dropout, clipping or frozen parameters. */
+enum { MLP_TINY_UNITS = 4 };
+
+/* All phases of an iteration, for a net with at most that many units in a layer, and without
+ * softmax, dropout, clipping or frozen parameters. */
 typedef struct {
     const mlp_layer *layers; /* 0..depth */
     size_t depth;

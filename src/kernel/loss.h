@@ -40,6 +40,23 @@ INLINE loss_element categorical_cross_entropy(vec z, vec a, vec y) {
     return (loss_element){splat(0), a - y};
 }
 
+/* Every loss that works element by element, which with softmax cross-entropy does not. */
+#define EACH_LOSS(X)                                                                               \
+    X(MLP_MSE, squared_error)                                                                      \
+    X(MLP_HALF_SSE, squared_error)                                                                 \
+    X(MLP_MAE, absolute_error)                                                                     \
+    X(MLP_HUBER, huber)                                                                            \
+    X(MLP_CROSS_ENTROPY, binary_cross_entropy)
+
+/* A row's loss is its weight times the sum of its terms, over this. */
+INLINE double divisor_of(const mlp_loss_job *job) {
+    return job->loss == MLP_HALF_SSE ? 2 : (double)(int)job->cols;
+}
+
+INLINE vec gradient_scale(const mlp_loss_job *job, double weight, double divisor) {
+    return splat(weight / (divisor * (double)(int)job->rows));
+}
+
 INLINE double row_weight(const mlp_loss_job *job, size_t row) {
     return job->row_weights ? job->row_weights[row] : 1;
 }
@@ -50,13 +67,12 @@ INLINE loss_element element_at(loss_function *f, const mlp_loss_job *job, size_t
              load_some((const real *)job->y + i, end - i));
 }
 
-/* A row's loss is its weight times the sum of its terms, over `divisor`. Rows without weights run
- * together, so that narrow ones fill the lanes. */
+/* Rows without weights run together, so that narrow ones fill the lanes. */
 INLINE double sum_rows(loss_function *f, const mlp_loss_job *job, double divisor, double sum) {
     const size_t cols = job->cols, count = job->rows * cols, run = job->row_weights ? cols : count;
     double terms = 0;
     for (size_t row = 0, col = 0, i = 0, end = run; i < count; i = end, end += run) {
-        vec scale = splat(row_weight(job, i == 0 ? 0 : i / cols) / (divisor * (double)job->rows));
+        vec scale = gradient_scale(job, row_weight(job, i / cols), divisor);
         for (; i < end; i += LANES) {
             loss_element element = element_at(f, job, i, end);
             store_some((real *)job->gradient + i, element.gradient * scale, end - i);
@@ -105,18 +121,16 @@ static double sum_surprisals(const mlp_loss_job *job, double sum) {
     return sum;
 }
 
-INLINE double loss(const mlp_loss_job *job, double sum) {
-    double outputs = (double)job->cols;
+NOT_INLINE double loss(const mlp_loss_job *job, double sum) {
+    if (job->loss == MLP_CROSS_ENTROPY && job->output == MLP_SOFTMAX)
+        return sum_rows(categorical_cross_entropy, job, 1, sum_surprisals(job, sum));
     switch (job->loss) {
-    case MLP_MSE: return sum_rows(squared_error, job, outputs, sum);
-    case MLP_HALF_SSE: return sum_rows(squared_error, job, 2, sum);
-    case MLP_MAE: return sum_rows(absolute_error, job, outputs, sum);
-    case MLP_HUBER: return sum_rows(huber, job, outputs, sum);
-    case MLP_CROSS_ENTROPY: break;
+#define CASE(name, function)                                                                       \
+    case name: return sum_rows(function, job, divisor_of(job), sum);
+        EACH_LOSS(CASE)
+#undef CASE
     }
-    return job->output == MLP_SOFTMAX
-               ? sum_rows(categorical_cross_entropy, job, 1, sum_surprisals(job, sum))
-               : sum_rows(binary_cross_entropy, job, outputs, sum);
+    return sum;
 }
 
 #endif

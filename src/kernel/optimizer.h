@@ -39,14 +39,15 @@ INLINE vec moving_average(double memory, vec average, vec latest) {
     return fused(splat(memory), average, splat(1 - memory) * latest);
 }
 
-INLINE parameters sgd(const settings *s, parameters p, vec gradient) {
-    vec g = s->optimizer.weight_decay == 0 ? gradient : with_decay(s, p, gradient);
-    if (s->update.from[MLP_MOMENT_M]) {
-        p.m = fused(splat(s->optimizer.momentum), p.m, g);
-        g = s->optimizer.nesterov ? fused(splat(s->optimizer.momentum), p.m, g) : p.m;
-    }
-    p.w = descend(p.w, s->optimizer.lr, g);
+INLINE parameters plain_sgd(const settings *s, parameters p, vec gradient) {
+    p.w = descend(p.w, s->optimizer.lr, gradient);
     return p;
+}
+
+INLINE parameters sgd(const settings *s, parameters p, vec gradient) {
+    vec momentum = splat(s->optimizer.momentum), g = with_decay(s, p, gradient);
+    p.m = fused(momentum, p.m, g);
+    return plain_sgd(s, p, s->optimizer.nesterov ? fused(momentum, p.m, g) : p.m);
 }
 
 INLINE parameters adam_step(const settings *s, parameters p, vec g) {
@@ -93,6 +94,11 @@ INLINE parameters rprop(const settings *s, parameters p, vec gradient) {
     return p;
 }
 
+INLINE bool is_plain_sgd(const mlp_update *update) {
+    return !update->from[MLP_MOMENT_M] && !update->from[MLP_MOMENT_V] &&
+           update->optimizer->weight_decay == 0;
+}
+
 #define EACH_OPTIMIZER(X)                                                                          \
     X(MLP_SGD, sgd)                                                                                \
     X(MLP_ADAM, adam)                                                                              \
@@ -102,24 +108,28 @@ INLINE parameters rprop(const settings *s, parameters p, vec gradient) {
     X(MLP_RPROP, rprop)
 
 INLINE vec read_plane(const settings *s, int plane, size_t at, size_t left) {
-    bool is_kept = plane == MLP_PARAMETERS || s->update.from[plane];
-    return is_kept ? load_some((const real *)s->update.from[plane] + at, left) : splat(0);
+    return s->update.from[plane] ? load_some((const real *)s->update.from[plane] + at, left)
+                                 : splat(0);
 }
 
 INLINE vec write_plane(const settings *s, int plane, size_t at, size_t left, vec value, vec probe) {
-    if (plane != MLP_PARAMETERS && !s->update.from[plane])
+    if (!s->update.from[plane])
         return probe;
     store_some((real *)s->update.to[plane] + at, value, left);
     return probe_with(probe, value);
 }
 
-/* Updates the vector at number `at` of the planes, and returns the probe. */
+/* Updates the vector at number `at` of the planes, and returns the probe. Only rprop can make
+ * finite numbers of a gradient that is not. */
 INLINE vec update_vector(update_rule *rule, const settings *s, size_t at, size_t left, vec gradient,
                          vec probe) {
-    parameters p = {read_plane(s, MLP_PARAMETERS, at, left), read_plane(s, MLP_MOMENT_M, at, left),
-                    read_plane(s, MLP_MOMENT_V, at, left)};
+    parameters p = {load_some((const real *)s->update.from[MLP_PARAMETERS] + at, left),
+                    read_plane(s, MLP_MOMENT_M, at, left), read_plane(s, MLP_MOMENT_V, at, left)};
     p = rule(s, p, gradient);
-    probe = write_plane(s, MLP_PARAMETERS, at, left, p.w, probe_with(probe, gradient));
+    store_some((real *)s->update.to[MLP_PARAMETERS] + at, p.w, left);
+    probe = probe_with(rule == rprop ? probe_with(probe, gradient) : probe, p.w);
+    if (rule == plain_sgd)
+        return probe;
     return write_plane(s, MLP_MOMENT_V, at, left, p.v,
                        write_plane(s, MLP_MOMENT_M, at, left, p.m, probe));
 }
@@ -147,6 +157,8 @@ INLINE vec apply(update_rule *rule, mlp_update_target target, gradient_block g, 
 }
 
 NOT_INLINE vec update_block(mlp_update_target target, const gradient_block *gradient, vec probe) {
+    if (is_plain_sgd(target.update))
+        return apply(plain_sgd, target, *gradient, probe);
     switch (target.update->optimizer->kind) {
 #define CASE(name, rule)                                                                           \
     case name: return apply(rule, target, *gradient, probe);

@@ -8,8 +8,8 @@
 #include "tile.h"
 
 #ifndef PF
-#define PF 2
-#define PW 0
+#define PF 3
+#define PW 1
 #endif
 enum {
     LINE = MLP_ALIGNMENT / sizeof(real),
@@ -103,8 +103,9 @@ INLINE strip strip_at(const block *b, mlp_operand left, size_t row, size_t j, si
     };
 }
 
-/* The optimizer's planes are too large for the caches, so they are fetched during the sums. */
-static void fetch_planes(const mlp_update *update, size_t at, size_t row_step, size_t rows,
+/* The optimizer's planes are too large for the caches, so they are fetched during the sums.
+ * GCC drops the call of a function that only prefetches. */
+INLINE void fetch_planes(const mlp_update *update, size_t at, size_t row_step, size_t rows,
                          size_t cols) {
     for (int plane = 0; plane < MLP_PLANES; plane++) {
         for (size_t i = 0; update->from[plane] && i < rows; i++) {

@@ -38,14 +38,15 @@ INLINE vec splat(double value) {
     return (real)value - (vec){0}; /* x - 0 keeps the sign of a zero */
 }
 
+/* Unlike memcpy, a store of this type is known to leave pointers and sizes alone. */
+typedef real unaligned_vec __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real))));
+
 INLINE vec load(const real *from) {
-    vec v;
-    memcpy(&v, from, sizeof v);
-    return v;
+    return *(const unaligned_vec *)from;
 }
 
 INLINE void store(real *to, vec v) {
-    memcpy(to, &v, sizeof v);
+    *(unaligned_vec *)to = v;
 }
 
 /* `left` is how many numbers remain in the array. Lanes beyond them read as zero. */

@@ -23,20 +23,17 @@ INLINE vec polynomial(vec x, const double *coefficients, size_t count) {
     return sum;
 }
 
-/* The same by Estrin's scheme, whose steps hardly wait for each other. */
+INLINE vec cubic(vec x, const double *coefficients) {
+    return fused(polynomial(x, coefficients, 2), x * x, polynomial(x, coefficients + 2, 2));
+}
+
+/* The same for a multiple of four terms, in steps that hardly wait for each other. */
 INLINE vec shallow_polynomial(vec x, const double *coefficients, size_t count) {
-    vec terms[16];
-    UNROLLED for (size_t i = 0; i < count; i++) {
-        terms[i] = splat(coefficients[count - 1 - i]);
+    vec sum = cubic(x, coefficients);
+    UNROLLED for (size_t i = 4; i < count; i += 4) {
+        sum = fused(sum, (x * x) * (x * x), cubic(x, coefficients + i));
     }
-    UNROLLED for (size_t gap = 1; gap < 16; gap *= 2) {
-        UNROLLED for (size_t i = 0; i < 16; i += 2 * gap) {
-            if (i + gap < count)
-                terms[i] = fused(terms[i + gap], x, terms[i]);
-        }
-        x *= x;
-    }
-    return terms[0];
+    return sum;
 }
 
 #define TERMS(array) array, sizeof(array) / sizeof *(array)
@@ -53,8 +50,8 @@ INLINE exp_parts split_exp(vec x) {
         1. / 479001600,
         1. / 39916800,
         1. / 3628800,
-        1. / 362880,
 #endif
+        1. / 362880,
         1. / 40320,
         1. / 5040,
         1. / 720,

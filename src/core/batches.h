@@ -51,7 +51,7 @@ static inline bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t
 static inline void mlp_batches_advance(mlp_batches *batches, mlp_net *net) {
     enum { OVERHEAD = 1000 }; /* of an iteration, in multiply-adds */
     mlp_place *place = &batches->place;
-    mlp_batches_find_place(batches, &net->spare->place);
+    mlp_batches_find_place(batches, &net->state->place);
     place->row += net->pass.rows;
     place->loss_sum += net->pass.loss_sum;
     bool is_last = place->row == batches->feed.data.rows;

@@ -151,26 +151,34 @@ static void encode_targets(const mlp_feed *feed, size_t row, void *out) {
     if (!feed->targets) {
         kernels->from_doubles(feed->data.y.values + mlp_stored_row(&feed->data, row) * outputs, out,
                               outputs);
-    } else if (mlp_feed_has_labels(feed)) {
-        size_t class = mlp_feed_class(feed, row);
-        mlp_set_number(kernels, out, outputs == 1 ? 0 : class, outputs == 1 ? (double)class : 1);
-    } else {
-        const mlp_field *fields = feed->encoding->fields + feed->encoding->feature_count;
-        for (size_t j = 0; j < outputs; j++)
-            mlp_set_number(kernels, out, j, mlp_scaled(&fields[j], mlp_feed_target(feed, row, j)));
+        return;
+    }
+    const mlp_field *fields = feed->encoding->fields + feed->encoding->feature_count;
+    for (size_t j = 0; j < outputs; j++)
+        mlp_set_number(kernels, out, j, mlp_scaled(&fields[j], mlp_feed_target(feed, row, j)));
+}
+
+static void encode_labels(const mlp_feed *feed, mlp_batch batch, void *y) {
+    const mlp_kernels *kernels = feed->net->kernels;
+    const size_t outputs = mlp_output_layer(feed->net)->units;
+    memset(y, 0, batch.count * outputs * kernels->size);
+    for (size_t i = 0; i < batch.count; i++) {
+        int32_t class = feed->targets->slots[row_of(batch, i)];
+        mlp_set_number(kernels, y, outputs == 1 ? i : i * outputs + (size_t) class,
+                       outputs == 1 ? class : 1);
     }
 }
 
 void mlp_feed_targets(const mlp_feed *feed, mlp_batch batch, void *y, double *row_weights) {
-    const mlp_kernels *kernels = feed->net->kernels;
     size_t outputs = mlp_output_layer(feed->net)->units;
     if (mlp_feed_has_labels(feed))
-        memset(y, 0, batch.count * outputs * kernels->size);
-    for (size_t i = 0; i < batch.count; i++) {
-        encode_targets(feed, row_of(batch, i), mlp_number_at(kernels, y, i * outputs));
-        if (feed->class_weights)
-            row_weights[i] = feed->class_weights[mlp_feed_class(feed, row_of(batch, i))];
-    }
+        encode_labels(feed, batch, y);
+    else
+        for (size_t i = 0; i < batch.count; i++)
+            encode_targets(feed, row_of(batch, i),
+                           mlp_number_at(feed->net->kernels, y, i * outputs));
+    for (size_t i = 0; feed->class_weights && i < batch.count; i++)
+        row_weights[i] = feed->class_weights[mlp_feed_class(feed, row_of(batch, i))];
 }
 
 typedef struct {

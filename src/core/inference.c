@@ -13,8 +13,9 @@
 enum {
     CHUNK_ROWS = 240,
     CHUNK_NUMBERS = 1 << 20,
-    MOST_CHUNKS = 64,     /* at a time */
-    LEAST_COST = 1 << 20, /* in multiply-adds, of the chunk of a thread */
+    SMALL_BYTES = 1 << 15, /* of buffers on the stack, so that single rows allocate nothing */
+    MOST_CHUNKS = 64,      /* at a time */
+    LEAST_COST = 1 << 20,  /* in multiply-adds, of the chunk of a thread */
 };
 
 /* Rows that go through all layers on one thread. */
@@ -94,7 +95,9 @@ bool mlp_infer(const mlp_feed *feed, mlp_chunk_reader *read, void *context, doub
     size_t chunk_rows = mlp_min(mlp_min(rows, CHUNK_ROWS), CHUNK_NUMBERS / widest + 1);
     size_t bytes = mlp_round_up(chunk_rows * widest * net->kernels->size, MLP_ALIGNMENT);
     size_t at_once = count_chunks(feed, chunk_rows);
-    char *block = mlp_alloc(3 * at_once, bytes, error);
+    _Alignas(MLP_ALIGNMENT) char small[SMALL_BYTES];
+    char *block =
+        3 * at_once * bytes <= sizeof small ? small : mlp_alloc(3 * at_once, bytes, error);
     round_of_chunks round;
     round.feed = feed;
     bool ok = block != NULL;
@@ -121,7 +124,8 @@ bool mlp_infer(const mlp_feed *feed, mlp_chunk_reader *read, void *context, doub
         }
     }
     mlp_restore_float_mode(mode);
-    free(block);
+    if (block != small)
+        free(block);
     if (loss)
         *loss = sum / (double)rows;
     return ok && (isfinite(sum) || refuse_overflow(feed, net->config.depth, error));

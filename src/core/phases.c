@@ -42,8 +42,8 @@ static mlp_status find_loss(mlp_net *net) {
 }
 
 /* An interruption outranks a number that is not finite, since it leaves buffers unwritten. */
-static mlp_status backward(const mlp_net *net, size_t l, const mlp_update *update) {
-    mlp_status first = mlp_layer_delta(net, l), second = mlp_layer_gradients(net, l, update);
+static mlp_status backward(const mlp_net *net, size_t l) {
+    mlp_status first = mlp_layer_delta(net, l), second = mlp_layer_gradients(net, l, NULL);
     return first == MLP_INTERRUPTED || second == MLP_OK ? first : second;
 }
 
@@ -55,7 +55,7 @@ static mlp_status run_phase(mlp_net *net, mlp_phase phase) {
     switch (phase.kind) {
     case MLP_FORWARD: return forward(net, phase.layer);
     case MLP_FIND_LOSS: return find_loss(net);
-    case MLP_BACKWARD: return backward(net, phase.layer, NULL);
+    case MLP_BACKWARD: return backward(net, phase.layer);
     case MLP_UPDATE: break;
     }
     return mlp_update_phase(net);
@@ -96,25 +96,41 @@ static bool iterate_in_one_call(mlp_net *net) {
     return isfinite(net->pass.loss_sum);
 }
 
-static bool iterate_with_fused_update(mlp_net *net) {
+/* A layer's delta goes back through its weights before they change. */
+static bool iterate_with_fused_update(mlp_net *net, bool is_in_place) {
     mlp_update update;
     mlp_next_update(net, &update);
+    for (int plane = 0; is_in_place && plane < MLP_PLANES; plane++)
+        update.to[plane] = mlp_plane_at(net, net->state, plane, 0);
     bool ok = true;
     for (size_t l = 1; ok && l <= net->config.depth; l++)
         ok = forward(net, l) == MLP_OK;
-    ok = ok && find_loss(net) == MLP_OK;
+    ok = ok && find_loss(net) == MLP_OK && mlp_layer_delta(net, net->config.depth) == MLP_OK;
     for (size_t l = net->config.depth; ok && l > 0; l--)
-        ok = backward(net, l, &update) == MLP_OK;
+        ok = (l == 1 || mlp_layer_delta(net, l - 1) == MLP_OK) &&
+             mlp_layer_gradients(net, l, &update) == MLP_OK;
     return ok;
 }
 
-/* The short cuts write only the spare state, so after any trouble the phases can start over and
- * say what it is. */
-bool mlp_run_iteration(mlp_net *net, bool keeps_gradients, mlp_error *error) {
+static bool iterate_in_place(mlp_net *net, mlp_error *error) {
+    if (mlp_interrupted() || !iterate_with_fused_update(net, true)) {
+        mlp_restore_state(net, net->spare);
+        return mlp_keep_going(error) && MLP_FAIL(error, MLP_NOT_FINITE, "a number is not finite");
+    }
+    net->state->iteration++;
+    net->revision++;
+    return true;
+}
+
+/* The other short cuts write only the spare state, so after any trouble the phases can start over
+ * and say what it is. */
+bool mlp_run_iteration(mlp_net *net, mlp_keep keep, mlp_error *error) {
+    if (keep == MLP_KEEP_NOTHING)
+        return iterate_in_place(net, error);
     bool is_done = net->updates_plainly && !mlp_interrupted() &&
-                   (net->pass.rows <= net->most_tiny_rows
-                        ? iterate_in_one_call(net)
-                        : !keeps_gradients && iterate_with_fused_update(net));
+                   (keep == MLP_KEEP_OLD_STATE
+                        ? iterate_with_fused_update(net, false)
+                        : net->pass.rows <= net->most_tiny_rows && iterate_in_one_call(net));
     if (!is_done)
         return mlp_run_phases(net, mlp_phase_count(net), error);
     mlp_commit_update(net);

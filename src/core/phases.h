@@ -20,10 +20,22 @@ mlp_phase mlp_phase_at(const mlp_net *net, size_t cursor);
  * for the loss. A failure leaves the net's state as it was. */
 bool mlp_run_phases(mlp_net *net, size_t end, mlp_error *error);
 
-/* All phases of a new pass, with the same bits but sooner, for a caller that has flushed denormals.
- * Without `keeps_gradients`, dW and db are not valid afterwards, so that caller must run another
- * iteration before anyone can look. */
-bool mlp_run_iteration(mlp_net *net, bool keeps_gradients, mlp_error *error);
+/* How much of an iteration is still there after it. One that keeps less must be followed by one
+ * that keeps everything before anyone can look. */
+typedef enum {
+    MLP_KEEP_EVERYTHING,
+    MLP_KEEP_OLD_STATE, /* but not dW and db */
+    MLP_KEEP_NOTHING,   /* it updates in place, and if it fails the net goes back to the spare state
+                         */
+} mlp_keep;
+
+/* All phases of a new pass, with the same bits but sooner. The caller has flushed denormals. */
+bool mlp_run_iteration(mlp_net *net, mlp_keep keep, mlp_error *error);
+
+/* Whether keeping less saves any time. */
+static inline bool mlp_can_keep_less(const mlp_net *net) {
+    return net->updates_plainly && net->pass.rows > net->most_tiny_rows;
+}
 
 /* Says which number of the failed phase is not finite, and the likely cause. */
 void mlp_explain_divergence(const mlp_net *net, mlp_phase phase, mlp_error *error);

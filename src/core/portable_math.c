@@ -15,7 +15,8 @@ double mlp_cos_turns(double turns) {
 double mlp_power(double base, uint64_t exponent) {
     double result = 1;
     for (; exponent > 0; exponent /= 2) {
-        result *= exponent % 2 ? base : 1;
+        result *=
+            (const double[]){1, base}[exponent % 2]; /* a branch would often be mispredicted */
         base *= base;
     }
     return result;

@@ -23,7 +23,8 @@ struct mlp_trainer {
 
     stage stage;
     uint64_t serial; /* of the latest pass that it began */
-    bool stop_requested, tick_is_due;
+    mlp_keep keep;   /* of the latest step */
+    bool stop_requested, tick_is_due, is_retracing;
     double base_lr, started;
     mlp_history history;
     size_t history_capacity;
@@ -137,43 +138,61 @@ static void start_epoch(mlp_trainer *trainer) {
     trainer->stage = STEPPING;
 }
 
+/* Between two steps after which the caller may look, the first leaves the old state in the spare
+ * and the others work in place. Ticks bound what an interrupt can take back to a tenth of a second.
+ */
+static mlp_keep choose_keep(mlp_trainer *trainer) {
+    const mlp_net *net = trainer->net;
+    bool may_return =
+        trainer->tick_is_due || trainer->options.events & MLP_EVENT_STEP ||
+        trainer->batches.place.row + net->pass.rows == trainer->batches.feed.data.rows;
+    if (may_return || trainer->is_retracing || !mlp_can_keep_less(net))
+        return MLP_KEEP_EVERYTHING;
+    return trainer->keep == MLP_KEEP_EVERYTHING ? MLP_KEEP_OLD_STATE : MLP_KEEP_NOTHING;
+}
+
 static bool take_step(mlp_trainer *trainer, mlp_error *error) {
     mlp_net *net = trainer->net;
     const mlp_place *place = &trainer->batches.place;
     size_t rows = trainer->batches.feed.data.rows;
     if (!mlp_batches_load(&trainer->batches, net, &trainer->serial, error))
         return false;
-    trainer->tick_is_due =
-        trainer->options.events & MLP_EVENT_TICK && mlp_batches_tick(&trainer->batches);
-    bool may_return = trainer->tick_is_due || trainer->options.events & MLP_EVENT_STEP ||
-                      place->row + net->pass.rows == rows;
-    if (!mlp_run_iteration(net, may_return, error))
-        return false;
+    trainer->tick_is_due = mlp_batches_tick(&trainer->batches);
+    trainer->keep = choose_keep(trainer);
+    if (!mlp_run_iteration(net, trainer->keep, error)) {
+        /* The steps since the spare state run again, to stop at the one that overflows. */
+        trainer->is_retracing = true;
+        return trainer->keep == MLP_KEEP_NOTHING && error->status == MLP_NOT_FINITE;
+    }
     mlp_batches_advance(&trainer->batches, net);
     if (place->row == rows)
         trainer->stage = ENDING_EPOCH;
-    if (may_return) {
-        trainer->history.step_loss = net->pass.loss_sum / (double)(int)net->pass.rows;
-        trainer->history.epoch_loss = place->loss_sum / (double)(int)place->row;
-        trainer->history.epoch_done = (double)(int)place->row / (double)(int)rows;
-    }
+    trainer->history.step_loss = net->pass.loss_sum / (double)(int)net->pass.rows;
+    trainer->history.epoch_loss = place->loss_sum / (double)(int)place->row;
+    trainer->history.epoch_done = (double)(int)place->row / (double)(int)rows;
     return true;
 }
 
-static bool grow(double **list, size_t capacity, mlp_error *error) {
-    double *grown = mlp_resize(*list, capacity, sizeof *grown, error);
-    if (grown)
-        *list = grown;
-    return grown != NULL;
+static bool grow(double **list, size_t count, size_t capacity, mlp_error *error) {
+    double *grown = mlp_alloc(capacity, sizeof *grown, error);
+    if (!grown)
+        return false;
+    if (count > 0)
+        memcpy(grown, *list, count * sizeof *grown);
+    free(*list);
+    *list = grown;
+    return true;
 }
 
 static bool make_room_in_history(mlp_trainer *trainer, mlp_error *error) {
+    enum { AT_FIRST = 1 << 20 }; /* pages that are never written cost nothing */
     mlp_history *history = &trainer->history;
     if (history->epochs < trainer->history_capacity)
         return true;
-    trainer->history_capacity = 2 * history->epochs + 128;
-    return grow(&history->loss, trainer->history_capacity, error) &&
-           (!validates(trainer) || grow(&history->val_loss, trainer->history_capacity, error));
+    size_t capacity = trainer->history_capacity =
+        mlp_min(trainer->options.epochs, 2 * history->epochs + AT_FIRST);
+    return grow(&history->loss, history->epochs, capacity, error) &&
+           (!validates(trainer) || grow(&history->val_loss, history->epochs, capacity, error));
 }
 
 static bool end_epoch(mlp_trainer *trainer, mlp_error *error) {
@@ -225,7 +244,7 @@ static bool advance(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
     }
     if (trainer->tick_is_due && !*event) {
         trainer->tick_is_due = false;
-        *event = MLP_EVENT_TICK;
+        *event = wanted & MLP_EVENT_TICK;
     }
     if (trainer->stage == ENDING_EPOCH && !*event) {
         if (!end_epoch(trainer, error))

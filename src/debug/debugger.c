@@ -129,8 +129,9 @@ static bool run_until(mlp_debugger *debugger, traveller *t, size_t end, mlp_erro
             mlp_feed_give_encoding(&debugger->batches.feed, net);
         net->pass.phases_done = cursor;
         net->pass.failed = false;
-        ok = cursor == 0 && end == mlp_phase_count(net) ? mlp_run_iteration(net, true, error)
-                                                        : mlp_run_phases(net, end, error);
+        ok = cursor == 0 && end == mlp_phase_count(net)
+                 ? mlp_run_iteration(net, MLP_KEEP_EVERYTHING, error)
+                 : mlp_run_phases(net, end, error);
     }
     note_own_change(debugger);
     if (ok && end == mlp_phase_count(net)) {

@@ -51,7 +51,7 @@ INLINE parameters sgd(const settings *s, parameters p, vec gradient) {
 }
 
 INLINE parameters adam_step(const settings *s, parameters p, vec g) {
-    p.m = moving_average(s->optimizer.betas[0], p.m, g);
+    p.m = fused(splat(1 - s->optimizer.betas[0]), g - p.m, p.m);
     p.v = moving_average(s->optimizer.betas[1], p.v, g * g);
     vec spread = fused(square_root(p.v), splat(1 / sqrt(s->update.bias_corrections[1])),
                        splat(s->optimizer.eps));
@@ -107,38 +107,37 @@ INLINE bool is_plain_sgd(const mlp_update *update) {
     X(MLP_ADAGRAD, adagrad)                                                                        \
     X(MLP_RPROP, rprop)
 
-INLINE vec read_plane(const settings *s, int plane, size_t at, size_t left) {
-    return s->update.from[plane] ? load_some((const real *)s->update.from[plane] + at, left)
-                                 : splat(0);
+/* As the pointers say, but settled at compile time for the commonest rules. */
+INLINE bool keeps(update_rule *rule, const settings *s, int plane) {
+    return plane == MLP_PARAMETERS || rule == adam || rule == adamw ||
+           (rule != plain_sgd && s->update.from[plane]);
 }
 
-INLINE vec write_plane(const settings *s, int plane, size_t at, size_t left, vec value, vec probe) {
-    if (!s->update.from[plane])
-        return probe;
-    store_some((real *)s->update.to[plane] + at, value, left);
-    return probe_with(probe, value);
-}
-
-/* Updates the vector at number `at` of the planes, and returns the probe. Only rprop can make
- * finite numbers of a gradient that is not. */
+/* Updates the vector at number `at` of the planes, and returns the probe. */
 INLINE vec update_vector(update_rule *rule, const settings *s, size_t at, size_t left, vec gradient,
                          vec probe) {
-    parameters p = {load_some((const real *)s->update.from[MLP_PARAMETERS] + at, left),
-                    read_plane(s, MLP_MOMENT_M, at, left), read_plane(s, MLP_MOMENT_V, at, left)};
-    p = rule(s, p, gradient);
-    store_some((real *)s->update.to[MLP_PARAMETERS] + at, p.w, left);
+    vec old[MLP_PLANES];
+    UNROLLED for (int plane = 0; plane < MLP_PLANES; plane++) {
+        old[plane] = keeps(rule, s, plane)
+                         ? load_some((const real *)s->update.from[plane] + at, left)
+                         : splat(0);
+    }
+    parameters p = rule(s, (parameters){old[0], old[1], old[2]}, gradient);
+    const vec new[MLP_PLANES] = {p.w, p.m, p.v};
+    UNROLLED for (int plane = 0; plane < MLP_PLANES; plane++) {
+        if (keeps(rule, s, plane))
+            store_some((real *)s->update.to[plane] + at, new[plane], left);
+    }
+    /* A gradient or an m that is not finite shows in w, except under rprop. */
     probe = probe_with(rule == rprop ? probe_with(probe, gradient) : probe, p.w);
-    if (rule == plain_sgd)
-        return probe;
-    return write_plane(s, MLP_MOMENT_V, at, left, p.v,
-                       write_plane(s, MLP_MOMENT_M, at, left, p.m, probe));
+    return keeps(rule, s, MLP_MOMENT_V) ? probe_with(probe, p.v) : probe;
 }
 
 /* The gradient of some rows of parameters. */
 typedef struct {
     const real *values;
     size_t rows, cols;
-    size_t row_step, plane_row_step;
+    size_t row_step; /* in the planes too */
     real scale;
 } gradient_block;
 
@@ -146,7 +145,7 @@ INLINE vec apply(update_rule *rule, mlp_update_target target, gradient_block g, 
     const settings s = settings_for(target.update, target.decays);
     for (size_t i = 0; i < g.rows; i++) {
         const real *row = g.values + i * g.row_step;
-        size_t at = target.at + i * g.plane_row_step, j = 0;
+        size_t at = target.at + i * g.row_step, j = 0;
         for (; j + LANES <= g.cols; j += LANES)
             probe = update_vector(rule, &s, at + j, LANES, load(row + j) * g.scale, probe);
         if (j < g.cols)

@@ -4,18 +4,13 @@
 #define MLP_PRODUCT_H
 
 #include "alloc.h"
-#include "optimizer.h"
-#include "tile.h"
+#include "learning_tile.h"
 
-#ifndef PF
-#define PF 3
-#define PW 1
-#endif
 enum {
-    LINE = MLP_ALIGNMENT / sizeof(real),
-    PACKED_NUMBERS = (128 << 10) / sizeof(real), /* of `right`; they stay in the second cache */
-    MOST_DEPTH = PACKED_NUMBERS / (4 * LINE),
-    BAND_ROWS = 48, /* whole tiles of either height, and whole cache lines */
+    PACKED_NUMBERS = (256 << 10) / sizeof(real), /* of `right`; they stay in the second cache */
+    MOST_DEPTH = 512,
+    BAND_ROWS = 48,     /* whole tiles of either height, and whole cache lines */
+    CROWDED_STEP = 512, /* bytes; lines that are a multiple of it apart share few cache sets */
     CACHED_NUMBERS = (16 << 10) / sizeof(real), /* an operand this small needs no copy */
 };
 
@@ -39,16 +34,14 @@ static real *packed_at(const block *b, const real *packed, size_t k, size_t j) {
     return (real *)packed + (j - j % TILE_COLS) * b->depth + k * packed_width(b) + j % TILE_COLS;
 }
 
-static void pack_rows(block b, real *packed) {
-    enum { AHEAD = 16 }; /* rows lie too far apart for the processor to guess the next */
-    const size_t row_step = b.job->right.row_step;
-    const real *row = right_of(&b);
-    for (size_t k = 0; k < b.depth; k++, row += row_step) {
-        for (size_t j = 0; j < b.cols; j += LANES) {
-            if (j % LINE == 0 && k + AHEAD < b.depth)
-                __builtin_prefetch(row + AHEAD * row_step + j);
-            store(packed_at(&b, packed, k, j), load_some(row + j, b.cols - j));
-        }
+/* From the block's column `first` on. */
+static void pack_rows(block b, size_t first, real *packed) {
+    const size_t row_step = b.job->right.row_step, width = packed_width(&b);
+    for (size_t j = first; j < b.cols; j += LANES) {
+        const real *from = right_of(&b) + j;
+        real *to = packed_at(&b, packed, 0, j);
+        for (size_t k = 0; k < b.depth; k++)
+            store(to + k * width, load_some(from + k * row_step, b.cols - j));
     }
 }
 
@@ -57,6 +50,8 @@ static void pack_columns(block b, real *packed) {
     for (size_t j = 0; j < b.cols; j += LANES) {
         for (size_t k = 0; k < b.depth; k += LANES) {
             vec rows[LANES];
+            for (size_t i = 0; k % LINE == 0 && i < LANES; i++)
+                fetch(right_of(&b), (j + LANES + i) * col_step + k);
             load_columns(rows, right_of(&b) + j * col_step + k, col_step, b.cols - j, b.depth - k);
             UNROLLED for (size_t i = 0; i < LANES; i++) {
                 if (k + i < b.depth)
@@ -103,68 +98,93 @@ INLINE strip strip_at(const block *b, mlp_operand left, size_t row, size_t j, si
     };
 }
 
-/* The optimizer's planes are too large for the caches, so they are fetched during the sums.
- * GCC drops the call of a function that only prefetches. */
-INLINE void fetch_planes(const mlp_update *update, size_t at, size_t row_step, size_t rows,
-                         size_t cols) {
-    for (int plane = 0; plane < MLP_PLANES; plane++) {
-        for (size_t i = 0; update->from[plane] && i < rows; i++) {
-            for (size_t j = 0; j < cols; j += LINE) {
-                __builtin_prefetch((const real *)update->from[plane] + at + i * row_step + j, 0,
-                                   PF);
-                __builtin_prefetch((const real *)update->to[plane] + at + i * row_step + j, PW, PF);
-            }
-        }
-    }
-}
-
-/* The gradient goes from the tile to the optimizer through the nearest cache. */
-static vec multiply_and_update(const block *b, strip *s, size_t row, size_t rows, size_t j,
+static vec multiply_and_update(const block *b, const strip *s, size_t row, size_t rows, size_t j,
                                vec probe) {
-    _Alignas(vec) real gradient[BAND_ROWS * TILE_COLS];
     const mlp_product *job = b->job;
     mlp_update_target target = job->target;
     target.at += row * job->out_row_step + b->col + j;
-    if (job->rows * job->cols > CACHED_NUMBERS)
-        fetch_planes(target.update, target.at, job->out_row_step, rows, s->cols);
-    s->out = gradient;
-    s->out_row_step = s->cols;
     multiply_strip(s, rows, probe);
     bool is_flat = s->cols == job->out_row_step;
-    gradient_block g = {gradient, is_flat ? 1 : rows, is_flat ? rows * s->cols : s->cols,
-                        s->cols,  job->out_row_step,  1};
+    gradient_block g = {s->out, is_flat ? 1 : rows, is_flat ? rows * s->cols : s->cols,
+                        job->out_row_step, 1};
     return update_block(target, &g, probe);
 }
 
-static vec multiply_band(const block *b, mlp_operand left, size_t row, size_t rows, vec probe) {
-    const size_t height = b->cols <= TILE_COLS ? BAND_ROWS : TILE_ROWS;
+/* From the block's column `first` on. */
+static vec multiply_band(const block *b, mlp_operand left, size_t row, size_t rows, size_t first,
+                         vec probe) {
     const bool updates = b->job->target.update && ends_sums(b);
-    for (size_t i = 0; i < rows; i += height) {
-        for (size_t j = 0; j < b->cols;) {
-            size_t span = b->cols - j >= ROW_COLS ? ROW_COLS : ROW_COLS / 2;
-            bool is_long = rows == 1 && !b->packed && !updates && b->cols - j >= span;
-            strip s = strip_at(b, rows_from(left, i), row + i, j, is_long ? span : TILE_COLS);
-            size_t count = mlp_min(rows - i, height);
-            probe = is_long   ? multiply_long_row(&s, probe)
-                    : updates ? multiply_and_update(b, &s, row + i, count, j, probe)
-                              : multiply_strip(&s, count, probe);
-            j += s.cols;
-        }
+    for (size_t j = first; rows > 0 && j < b->cols;) {
+        size_t span = b->cols - j >= ROW_COLS ? ROW_COLS : ROW_COLS / 2;
+        bool is_long = rows == 1 && !b->packed && !updates && b->cols - j >= span;
+        strip s = strip_at(b, left, row, j, is_long ? span : TILE_COLS);
+        probe = is_long   ? multiply_long_row(&s, probe)
+                : updates ? multiply_and_update(b, &s, row, rows, j, probe)
+                          : multiply_strip(&s, rows, probe);
+        j += s.cols;
     }
     return probe;
 }
 
-static vec multiply_block(const block *b, real *band, vec probe) {
+/* Whole tiles take the optimizer into their loop, and the edges have it afterwards. */
+static vec learn_band(const block *b, mlp_operand left, size_t row, size_t rows, vec probe) {
     const mlp_product *job = b->job;
-    for (size_t row = 0; row < job->rows; row += BAND_ROWS) {
-        size_t rows = mlp_min(job->rows - row, BAND_ROWS);
-        mlp_operand left = rows_from(job->left, row);
-        left.at = (const real *)left.at + b->first_term * left.col_step;
-        if (band && left.row_step == 1 && left.col_step * b->depth > CACHED_NUMBERS)
+    size_t width = learning_width(b->cols);
+    tile_grid grid = {strip_at(b, left, row, 0, width),
+                      rows - rows % tile_height(width / LANES),
+                      b->cols / width,
+                      b->packed ? b->depth * TILE_COLS : TILE_COLS,
+                      job->target,
+                      job->out_row_step};
+    grid.target.at += row * job->out_row_step + b->col;
+    probe = multiply_band(b, left, row, grid.rows, grid.strips * width, learn_tiles(&grid, probe));
+    return multiply_band(b, rows_from(left, grid.rows), row + grid.rows, rows - grid.rows, 0,
+                         probe);
+}
+
+static mlp_operand left_of(const block *b, size_t row) {
+    mlp_operand left = rows_from(b->job->left, row);
+    left.at = (const real *)left.at + b->first_term * left.col_step;
+    return left;
+}
+
+static vec multiply_block(const block *b, size_t first_row, real *band, vec probe) {
+    const mlp_product *job = b->job;
+    for (size_t row = first_row, rows; row < job->rows; row += rows) {
+        rows = band ? mlp_min(job->rows - row, BAND_ROWS) : job->rows;
+        mlp_operand left = left_of(b, row);
+        if (band && left.row_step == 1 && left.col_step * sizeof(real) % CROWDED_STEP == 0 &&
+            b->cols > LANES)
             left = pack_band(left, rows, b->depth, band);
-        probe = multiply_band(b, left, row, rows, probe);
+        bool learns =
+            job->target.update && ends_sums(b) && left.row_step == 1 && learning_width(b->cols) > 0;
+        probe = learns ? learn_band(b, left, row, rows, probe)
+                       : multiply_band(b, left, row, rows, 0, probe);
     }
     return probe;
+}
+
+/* Where it can, the first tile makes the copy, and so has something to do while `right` arrives. */
+static vec pack_and_multiply(const block *b, real *packed, real *band, vec probe) {
+    const mlp_product *job = b->job;
+    if (job->right.col_step != 1) {
+        pack_columns(*b, packed);
+        return multiply_block(b, 0, band, probe);
+    }
+    size_t copied = job->rows < TILE_ROWS || job->left.col_step != 1 || job->target.update
+                        ? 0
+                        : b->cols - b->cols % TILE_COLS;
+    pack_rows(*b, copied, packed);
+    if (copied == 0)
+        return multiply_block(b, 0, band, probe);
+    block in_place = *b;
+    in_place.packed = NULL;
+    for (size_t j = 0; j < copied; j += TILE_COLS) {
+        strip s = strip_at(&in_place, left_of(b, 0), 0, j, TILE_COLS);
+        probe = multiply_and_copy(&s, packed_at(b, packed, 0, j), probe);
+    }
+    return multiply_block(b, TILE_ROWS, band,
+                          multiply_band(b, left_of(b, 0), 0, TILE_ROWS, copied, probe));
 }
 
 /* From column `first_col` on. */
@@ -176,8 +196,7 @@ NOT_INLINE vec multiply_packed(const mlp_product *job, size_t first_col, vec pro
         for (size_t k = 0; k < job->depth; k += depth) {
             block b = {job,   j, mlp_min(job->cols - j, width), k, mlp_min(job->depth - k, depth),
                        packed};
-            (job->right.col_step == 1 ? pack_rows : pack_columns)(b, packed);
-            probe = multiply_block(&b, band, probe);
+            probe = pack_and_multiply(&b, packed, band, probe);
         }
     }
     return probe;
@@ -189,7 +208,7 @@ static bool product(const mlp_product *job) {
                     job->depth * job->left.col_step <= CACHED_NUMBERS && job->cols % LANES == 0;
     bool reads_in_place = job->right.col_step == 1 && (is_small || job->rows <= TILE_ROWS);
     block b = {job, 0, reads_in_place ? job->cols - job->cols % LANES : 0, 0, job->depth, NULL};
-    vec probe = b.cols > 0 ? multiply_block(&b, NULL, splat(0)) : splat(0);
+    vec probe = b.cols > 0 ? multiply_block(&b, 0, NULL, splat(0)) : splat(0);
     return probe_is_clean(b.cols < job->cols ? multiply_packed(job, b.cols, probe) : probe);
 }
 

@@ -31,43 +31,76 @@ typedef struct {
     size_t out_row_step;
 } strip;
 
-/* `rows` and `vectors` are constants at each call, so `sums` becomes registers. */
-INLINE vec multiply_tile(const strip *s, size_t first_row, size_t rows, size_t vectors, vec probe) {
-    const size_t in_last = s->cols - (vectors - 1) * LANES;
+/* `rows` and `vectors` are constants at each use, so `sums` becomes registers. */
+typedef struct {
+    size_t first_row, rows, vectors;
+    const real *left, *right; /* at the next term */
     vec sums[NARROW_TILE_ROWS][ROW_VECTORS];
+} tile;
+
+INLINE size_t tile_height(size_t vectors) {
+    return 2 * vectors <= TILE_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
+}
+
+INLINE size_t lanes_of(const tile *t, const strip *s, size_t v) {
+    return v + 1 < t->vectors ? LANES : s->cols - v * LANES;
+}
+
+INLINE void start_tile(tile *t, const strip *s, size_t first_row, size_t rows, size_t vectors) {
+    t->first_row = first_row;
+    t->rows = rows;
+    t->vectors = vectors;
+    t->left = s->left + first_row * s->left_row_step;
+    t->right = s->right;
     UNROLLED for (size_t i = 0; i < rows; i++) {
         UNROLLED for (size_t v = 0; v < vectors; v++) {
             size_t at = (first_row + i) * s->earlier_row_step + v * LANES;
-            sums[i][v] = s->earlier ? load_some(s->earlier + at, v + 1 < vectors ? LANES : in_last)
-                                    : splat(0);
+            t->sums[i][v] = s->earlier ? load_some(s->earlier + at, lanes_of(t, s, v)) : splat(0);
         }
     }
-    const real *left = s->left + first_row * s->left_row_step;
-    for (size_t k = 0; k < s->depth; k++) {
-        vec right[ROW_VECTORS];
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            right[v] = load(s->right + k * s->right_row_step + v * LANES);
-        }
-        UNROLLED for (size_t i = 0; i < rows; i++) {
-            vec factor = left[i * s->left_row_step + k * s->left_col_step] - (vec){0};
-            UNROLLED for (size_t v = 0; v < vectors; v++) {
-                sums[i][v] = fused(factor, right[v], sums[i][v]);
-            }
-        }
+}
+
+/* `copy` is NULL, or gets the row of `right` that this term uses. */
+INLINE void add_term(tile *t, const strip *s, size_t rows, size_t vectors, real *copy) {
+    vec right[ROW_VECTORS];
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
+        right[v] = load(t->right + v * LANES);
+        if (copy)
+            store(copy + v * LANES, right[v]);
     }
     UNROLLED for (size_t i = 0; i < rows; i++) {
+        vec factor = t->left[i * s->left_row_step] - (vec){0};
         UNROLLED for (size_t v = 0; v < vectors; v++) {
-            size_t lanes = v + 1 < vectors ? LANES : in_last;
-            vec sum = s->bias ? sums[i][v] + load_some(s->bias + v * LANES, lanes) : sums[i][v];
-            store_some(s->out + (first_row + i) * s->out_row_step + v * LANES, sum, lanes);
+            t->sums[i][v] = fused(factor, right[v], t->sums[i][v]);
+        }
+    }
+    t->left += s->left_col_step;
+    t->right += s->right_row_step;
+}
+
+INLINE vec finish_tile(const tile *t, const strip *s, size_t rows, size_t vectors, vec probe) {
+    UNROLLED for (size_t i = 0; i < rows; i++) {
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            size_t lanes = lanes_of(t, s, v);
+            vec sum =
+                s->bias ? t->sums[i][v] + load_some(s->bias + v * LANES, lanes) : t->sums[i][v];
+            store_some(s->out + (t->first_row + i) * s->out_row_step + v * LANES, sum, lanes);
             probe = probe_with(probe, sum);
         }
     }
     return probe;
 }
 
+INLINE vec multiply_tile(const strip *s, size_t first_row, size_t rows, size_t vectors, vec probe) {
+    tile t;
+    start_tile(&t, s, first_row, rows, vectors);
+    for (size_t k = s->depth; k > 0; k--)
+        add_term(&t, s, rows, vectors, NULL);
+    return finish_tile(&t, s, rows, vectors, probe);
+}
+
 INLINE vec multiply_rows(strip s, size_t rows, size_t vectors, vec probe) {
-    const size_t tallest = 2 * vectors <= TILE_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
+    const size_t tallest = tile_height(vectors);
     size_t row = 0;
     for (; rows - row >= tallest; row += tallest)
         probe = multiply_tile(&s, row, tallest, vectors, probe);
@@ -87,6 +120,23 @@ NOT_INLINE vec multiply_strip(const strip *s, size_t rows, vec probe) {
     if (TILE_VECTORS >= 2 && s->cols > LANES)
         return multiply_rows(*s, rows, 2, probe);
     return multiply_rows(*s, rows, 1, probe);
+}
+
+/* The first whole tile of a strip, which leaves a dense copy of `right` for the others. Its rows
+ * lie too far apart for the processor to guess the next. */
+NOT_INLINE vec multiply_and_copy(const strip *given, real *copy, vec probe) {
+    enum { AHEAD = 24 };
+    strip s = *given;
+    s.cols = TILE_COLS;
+    tile t;
+    start_tile(&t, &s, 0, TILE_ROWS, TILE_VECTORS);
+    for (size_t k = 0; k < s.depth; k++) {
+        UNROLLED for (size_t j = 0; j < TILE_COLS; j += LINE) {
+            fetch(t.right, AHEAD * s.right_row_step + j);
+        }
+        add_term(&t, &s, TILE_ROWS, TILE_VECTORS, copy + k * TILE_COLS);
+    }
+    return finish_tile(&t, &s, TILE_ROWS, TILE_VECTORS, probe);
 }
 
 /* For one row of ROW_VECTORS whole vectors, or half as many. */

@@ -27,7 +27,7 @@ typedef uint64_t real_bits;
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
 
-enum { LANES = VECTOR_BYTES / sizeof(real) };
+enum { LANES = VECTOR_BYTES / sizeof(real), LINE = 64 / sizeof(real) /* of the cache */ };
 
 /* Each defines TILE_VECTORS (the width of the product's register tile), fused (a * b + c with
  * one rounding), square_root, load_part and store_part for fewer than LANES numbers, and zip, which
@@ -47,6 +47,12 @@ INLINE vec load(const real *from) {
 
 INLINE void store(real *to, vec v) {
     *(unaligned_vec *)to = v;
+}
+
+/* A hint that this number is needed soon. It may lie beyond the array. */
+INLINE void fetch(const void *array, size_t index) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)array + index * sizeof(real)));
 }
 
 /* `left` is how many numbers remain in the array. Lanes beyond them read as zero. */

@@ -11,12 +11,21 @@ local suggest = require "mlp.suggest"
 
 local types = {}
 
+---By the name of the metatable. Every call asks, so the answers are kept.
+---@type table<string, string>
+local own_kinds = setmetatable({}, {
+  __index = function(self, name)
+    self[name] = name:match "^mlp%.(.*)"
+    return rawget(self, name)
+  end,
+})
+
 ---"matrix", "net" and so on for mlp's own values, and otherwise the Lua type.
 ---@param value any
 ---@return string
 function types.kind(value)
   local name = getmetatable(value)
-  return type(name) == "string" and name:match "^mlp%.(.*)" or type(value)
+  return type(name) == "string" and own_kinds[name] or type(value)
 end
 
 ---A value as a message shows it.

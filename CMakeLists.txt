@@ -111,7 +111,7 @@ add_custom_command(OUTPUT lua_sources.c
 file(GLOB bind_sources CONFIGURE_DEPENDS src/bind/*.c)
 add_library(mlp_bind STATIC ${bind_sources} lua_sources.c)
 target_include_directories(mlp_bind PUBLIC src/bind)
-target_link_libraries(mlp_bind PUBLIC libmlp PkgConfig::LUA)
+target_link_libraries(mlp_bind PUBLIC libmlp PkgConfig::LUA PRIVATE PkgConfig::FORMATS)
 
 file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
 add_executable(mlp ${shell_sources})

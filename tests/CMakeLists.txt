@@ -5,9 +5,8 @@ set(environment
   "MLP_ROOT=${PROJECT_SOURCE_DIR}"
   "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
 
-function(add_c_test source)
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source} ${ARGN})
+function(add_c_test name)
+  add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE .
     ../src/base ../src/kernel ../src/core ../src/plot)
   target_link_libraries(${name} PRIVATE libmlp m PkgConfig::CMOCKA)
@@ -17,12 +16,18 @@ endfunction()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS unit_tests)
-  add_c_test(${source})
+  get_filename_component(name ${source} NAME_WE)
+  add_c_test(${name} ${source})
 endforeach()
-add_c_test(terminal/prompt_test.c terminal/terminal.c)
-target_link_libraries(prompt_test PRIVATE util)
-add_c_test(terminal/live_test.c terminal/terminal.c)
-target_link_libraries(live_test PRIVATE util)
+foreach(bits 32 64)
+  add_c_test(math_test_${bits} unit/math.c)
+  target_compile_definitions(math_test_${bits} PRIVATE
+    REAL_BITS=${bits} VECTOR_BYTES=16 ISA_HEADER="isa_portable.h")
+endforeach()
+foreach(name prompt_test live_test)
+  add_c_test(${name} terminal/${name}.c terminal/terminal.c)
+  target_link_libraries(${name} PRIVATE util)
+endforeach()
 
 file(GLOB specs CONFIGURE_DEPENDS spec/*_spec.lua)
 foreach(spec IN LISTS specs)

@@ -61,6 +61,8 @@ static int find_category(lua_State *L) {
 /* A note on the categories in the rows that the net has not seen, or nil. */
 static int find_unseen(lua_State *L) {
     const mlp_net *net = bind_owned(L, 1, BIND_NET);
+    if (!mlp_net_encoding(net))
+        return 0;
     mlp_data data = bind_rows(L, net, 2);
     char note[1024];
     mlp_error error;

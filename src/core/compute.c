@@ -8,6 +8,7 @@
 
 enum {
     LEAST_COST = 1 << 17, /* of a piece, which must outweigh handing it to another core */
+    SPARE_COST = 1 << 22, /* of a second piece for each thread, which a faster one can take over */
     MOST_COST = 1 << 28,  /* a few milliseconds, after which an interrupt is seen */
     ROW_GRAIN = 16,       /* a cache line, where rows are the columns of a transposed operand */
     LEAST_ROWS = 32,      /* pieces above each other each copy the same operand */
@@ -67,7 +68,9 @@ mlp_status mlp_compute(const mlp_work *work) {
         return work->run(work->context, (mlp_piece){0, work->rows, 0, work->cols}) ? MLP_OK
                                                                                    : MLP_NOT_FINITE;
     grid g = {.work = work};
-    cut(&g, mlp_round_up(groups(cost, MOST_COST), mlp_min(mlp_free_threads(), cost / LEAST_COST)));
+    size_t threads = mlp_min(mlp_free_threads(), cost / LEAST_COST);
+    size_t each = threads > 1 && cost / threads >= 2 * SPARE_COST ? 2 : 1;
+    cut(&g, mlp_round_up(mlp_max(groups(cost, MOST_COST), each * threads), threads));
     mlp_parallel(run_piece, &g, g.down * g.across);
     if (g.skipped)
         return MLP_INTERRUPTED;

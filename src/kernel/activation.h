@@ -16,9 +16,11 @@ INLINE vec sigmoid_slope(vec z, vec a) {
     return a * (1 - a);
 }
 
+/* t / (t + 2). The last step gives back what the sum and the division lost to rounding. */
 INLINE vec hyperbolic_tangent(vec z) {
-    vec t = expm1_nonpositive(-2 * magnitude(z));
-    return with_sign_of(z, t / (t + 2));
+    vec t = expm1_nonpositive(-2 * magnitude(z)), sum = t + 2, quotient = t / sum;
+    vec rest = fused(-quotient, t - (sum - 2), fused(-quotient, sum, t));
+    return with_sign_of(z, fused(rest, fused(quotient, splat(-0.5), splat(0.5)), quotient));
 }
 
 INLINE vec hyperbolic_tangent_slope(vec z, vec a) {

@@ -43,7 +43,8 @@ typedef struct {
     vec power, rest;
 } exp_parts;
 
-INLINE exp_parts split_exp(vec x) {
+/* `is_careful` spends one more step to keep the rounding of the reduced argument out of `rest`. */
+INLINE exp_parts split_exp(vec x, bool is_careful) {
     static const double TAYLOR[] = {
 #if REAL_BITS == 64
         1. / 6227020800,
@@ -63,21 +64,23 @@ INLINE exp_parts split_exp(vec x) {
     vec_bits is_normal = ~(vec_bits)(x < splat(BY_TYPE(-87.3365, -708.3964)));
     vec rounded = fused(x, splat(1.4426950408889634), splat(ROUNDER));
     vec exponent = rounded - splat(ROUNDER);
-    vec r = fused(exponent, splat(-LN2_LOW), fused(exponent, splat(-LN2_HIGH), x));
+    vec exact = fused(exponent, splat(-LN2_HIGH), x), r = fused(exponent, splat(-LN2_LOW), exact);
     vec_bits power = ((vec_bits)rounded << FRACTION_BITS) + (vec_bits)splat(1);
-    vec rest = fused(r * r, shallow_polynomial(r, TERMS(TAYLOR)), r);
+    vec series = shallow_polynomial(r, TERMS(TAYLOR));
+    vec rest = is_careful ? exact + fused(r * r, series, exponent * splat(-LN2_LOW))
+                          : fused(r * r, series, r);
     return (exp_parts){(vec)(is_normal & power), (vec)(is_normal & (vec_bits)rest)};
 }
 
 /* e^x for x <= 0. */
 INLINE vec exp_nonpositive(vec x) {
-    exp_parts parts = split_exp(x);
+    exp_parts parts = split_exp(x, false);
     return fused(parts.power, parts.rest, parts.power);
 }
 
 /* e^x - 1 for x <= 0, precise near zero. */
 INLINE vec expm1_nonpositive(vec x) {
-    exp_parts parts = split_exp(x);
+    exp_parts parts = split_exp(x, true);
     return fused(parts.power, parts.rest, parts.power - 1);
 }
 
@@ -118,6 +121,29 @@ INLINE vec bell_curve(vec x) {
     vec square = size * size;
     vec bell = exp_nonpositive(square * splat(-0.5));
     return fused(bell, fused(size, size, -square) * splat(-0.5), bell);
+}
+
+/* erf(x / √2) / 2 for |x| <= 1. Term n of the series is (-1/2)^n x^(2n+1) / (√(2π) n! (2n + 1)). */
+INLINE vec half_erf(vec x) {
+    static const double TAYLOR[] = {
+#if REAL_BITS == 64
+        9.6312748490179473e-18,
+        -2.8965167323713232e-16,
+        8.1334189844986755e-15,
+        -2.121761474217046e-13,
+        5.1124347902563106e-12,
+        -1.1301171641619213e-10,
+#endif
+        2.2735298243728065e-09,
+        -4.122667414862689e-08,
+        6.6596935163166513e-07,
+        -9.4446562595036147e-06,
+        0.00011543468761615529,
+        -0.0011873282154804543,
+        0.0099735570100358169,
+        -0.066490380066905441,
+    };
+    return fused(x, splat(0.3989422804014327), x * (x * x) * polynomial(x * x, TERMS(TAYLOR)));
 }
 
 /* The standard normal distribution function, (1 + erf(x / √2)) / 2, without cancellation in the
@@ -165,7 +191,7 @@ INLINE vec normal_cdf(vec x) {
     };
     vec u = 4 / (4 + magnitude(x));
     vec tail = bell_curve(x) * (u * polynomial(fused(u, splat(2), splat(-1)), TERMS(NORMAL_TAIL)));
-    return CHOOSE(x < 0, tail, 1 - tail);
+    return CHOOSE(magnitude(x) <= 1, splat(0.5) + half_erf(x), CHOOSE(x < 0, tail, 1 - tail));
 }
 
 #endif

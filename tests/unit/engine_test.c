@@ -1,4 +1,5 @@
 /* Properties of whole nets that need the inside view. */
+#include "mlp/predict.h"
 #include "mlp/quantity.h"
 #include "mlp/runtime.h"
 #include "mlp/train.h"
@@ -116,60 +117,93 @@ TEST(a_planted_wrong_derivative_fails_that_check) {
                 1000 * GRADIENT_TOLERANCE);
 }
 
-static void train(mlp_net *net, mlp_matrix x, mlp_matrix y, uint64_t epochs) {
+static void train_in_batches(mlp_net *net, mlp_matrix x, mlp_matrix y, mlp_train_options options) {
     mlp_data data;
     assert_succeeds(mlp_data_of(x, y, &data, &error));
-    mlp_train_options options = {.epochs = epochs, .batching = {203, true}, .cosine = true};
     mlp_trainer *trainer = mlp_trainer_new(net, &data, &options, &error);
-    mlp_event event;
-    assert_succeeds(trainer && mlp_trainer_run(trainer, &event, &error));
+    for (mlp_event event = MLP_EVENT_STEP; event != MLP_EVENT_DONE;)
+        assert_succeeds(trainer && mlp_trainer_run(trainer, &event, &error));
     mlp_trainer_free(trainer);
 }
 
-/* Large enough that products and updates are split between threads. */
-static mlp_net *train_ragged_net(mlp_dtype dtype) {
-    static const mlp_layer_config LAYERS[] = {{.units = 131, .activation = MLP_GELU},
-                                              {.units = 67, .activation = MLP_TANH},
-                                              {.units = 9, .activation = MLP_SOFTPLUS},
-                                              {.units = 5, .activation = MLP_SOFTMAX}};
-    mlp_net_config config = {.inputs = 261,
-                             .depth = COUNT(LAYERS),
-                             .layers = LAYERS,
+static void train(mlp_net *net, mlp_matrix x, mlp_matrix y, uint64_t epochs) {
+    train_in_batches(net, x, y, (mlp_train_options){.epochs = epochs, .batching = {1, false}});
+}
+
+/* The first two are large enough to be split between threads. Clipping keeps the phases apart, and
+ * without it they are fused. The last is a tiny net. */
+typedef enum { CLIPPED, FUSED, TINY, RAGGED_NETS } ragged_net;
+
+static mlp_net *train_ragged_net(ragged_net which, mlp_dtype dtype, unsigned events) {
+    static const mlp_layer_config LARGE[] = {{.units = 131, .activation = MLP_GELU},
+                                             {.units = 67, .activation = MLP_TANH},
+                                             {.units = 9, .activation = MLP_SOFTPLUS},
+                                             {.units = 5, .activation = MLP_SOFTMAX}};
+    static const mlp_layer_config SMALL[] = {{.units = 3, .activation = MLP_SILU},
+                                             {.units = 4, .activation = MLP_ELU},
+                                             {.units = 1, .activation = MLP_TANH},
+                                             {.units = 2, .activation = MLP_SIGMOID}};
+    mlp_net_config config = {.inputs = which == TINY ? 5 : 261,
+                             .depth = 4,
+                             .layers = which == TINY ? SMALL : LARGE,
                              .loss = MLP_CROSS_ENTROPY,
                              .optimizer = mlp_optimizer_defaults(MLP_ADAMW),
-                             .clip = 0.01,
-                             .dropout = 0.1,
+                             .clip = which == CLIPPED ? 0.01 : 0,
+                             .dropout = which == TINY ? 0 : 0.1,
                              .dtype = dtype,
                              .seed = 3};
     mlp_net *net = mlp_net_new(&config, &error);
     assert_succeeds(net);
-    mlp_matrix x = random_matrix(230, 261, 1), y = random_targets(230, 5);
-    train(net, x, y, 2);
+    mlp_matrix x = random_matrix(230, config.inputs, 1),
+               y = random_targets(230, config.layers[3].units);
+    mlp_batching batching = {which == CLIPPED ? 203 : which == FUSED ? 53 : 7, true};
+    train_in_batches(
+        net, x, y,
+        (mlp_train_options){.epochs = 2, .batching = batching, .cosine = true, .events = events});
     free(x.values);
     free(y.values);
     return net;
 }
 
-TEST(instruction_sets_and_thread_counts_give_the_same_bytes) {
+static uint64_t digest_of(const void *bytes, size_t size, uint64_t digest) {
+    for (size_t i = 0; i < size; i++)
+        digest = mlp_mix(digest, ((const unsigned char *)bytes)[i]);
+    return digest;
+}
+
+/* Of the state, the last gradients, and predictions for enough rows to share out. */
+static uint64_t digest_of_training(ragged_net which, mlp_dtype dtype, unsigned events) {
+    mlp_net *net = train_ragged_net(which, dtype, events);
+    mlp_matrix x = random_matrix(400, net->config.inputs, 4),
+               out = random_matrix(400, mlp_output_layer(net)->units, 0);
+    assert_succeeds(mlp_net_predict(net, &(mlp_data){.rows = x.rows, .x = x}, out, &error));
+    uint64_t digest = digest_of(net->state->planes, 3 * net->plane_bytes, 0);
+    digest = digest_of(net->gradients, net->plane_bytes, digest);
+    digest = digest_of(&net->pass.loss_sum, sizeof(double), digest);
+    digest = digest_of(out.values, out.rows * out.cols * sizeof(double), digest);
+    free(x.values);
+    free(out.values);
+    mlp_net_free(net);
+    return digest;
+}
+
+/* The first run returns after each step, so it keeps the update apart. CI compares the digests
+ * between processors. */
+TEST(instruction_sets_thread_counts_and_fusing_give_the_same_bytes) {
     static const char *const ISAS[] = ISA_NAMES;
-    for (mlp_dtype dtype = 0; mlp_dtype_names[dtype]; dtype++) {
+    for (size_t trial = 0; trial < 2 * RAGGED_NETS; trial++) {
+        ragged_net which = (ragged_net)(trial / 2);
+        mlp_dtype dtype = (mlp_dtype)(trial % 2);
         assert_succeeds(mlp_set_isa("portable", &error));
         mlp_set_threads(1);
-        mlp_net *first = train_ragged_net(dtype);
-        for (size_t run = 1; run < 3 * COUNT(ISAS); run++) {
-            if (!mlp_set_isa(ISAS[run / 3], &error))
-                continue;
+        uint64_t digest = digest_of_training(which, dtype, MLP_EVENT_STEP);
+        for (size_t run = 0; run < 3 * COUNT(ISAS); run++) {
             mlp_set_threads(1 + run % 3);
-            mlp_net *net = train_ragged_net(dtype);
-            assert_memory_equal(net->state->planes, first->state->planes, 3 * net->plane_bytes);
-            assert_near(net->pass.loss_sum, first->pass.loss_sum, 0);
-            mlp_net_free(net);
+            if (mlp_set_isa(ISAS[run / 3], &error))
+                assert_int_equal(digest_of_training(which, dtype, 0), digest);
         }
-        uint64_t digest = 0; /* CI compares it between processors */
-        for (size_t i = 0; i < 3 * first->plane_bytes; i++)
-            digest = mlp_mix(digest, (unsigned char)first->state->planes[i]);
-        print_message("digest of %s: %" PRIx64 "\n", mlp_dtype_names[dtype], digest);
-        mlp_net_free(first);
+        print_message("digest of net %d in %s: %" PRIx64 "\n", which, mlp_dtype_names[dtype],
+                      digest);
     }
 }
 
@@ -194,7 +228,7 @@ TEST(adam_moments_never_become_denormal_but_the_host_keeps_denormals) {
 }
 
 TEST(an_interrupt_leaves_the_state_as_it_was) {
-    mlp_net *net = train_ragged_net(MLP_FLOAT32), *twin = mlp_net_copy(net, &error);
+    mlp_net *net = train_ragged_net(CLIPPED, MLP_FLOAT32, 0), *twin = mlp_net_copy(net, &error);
     mlp_matrix x = random_matrix(230, 261, 1), y = random_targets(230, 5);
     loss_of(net, x, y);
     mlp_set_interrupted(true);
@@ -213,7 +247,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_activation_and_loss_agrees_with_central_differences),
         cmocka_unit_test(a_planted_wrong_derivative_fails_that_check),
-        cmocka_unit_test(instruction_sets_and_thread_counts_give_the_same_bytes),
+        cmocka_unit_test(instruction_sets_thread_counts_and_fusing_give_the_same_bytes),
         cmocka_unit_test(adam_moments_never_become_denormal_but_the_host_keeps_denormals),
         cmocka_unit_test(an_interrupt_leaves_the_state_as_it_was),
     };

@@ -152,13 +152,11 @@ end
 ---@param key string
 ---@return function
 local function method(entry, class, key)
-  local kind = class.kind or class.prefix
+  local type_name = "mlp." .. (class.kind or class.prefix)
   local only = #entry.params == 1 and not entry.options and entry.params[1]
   local accepts = only and only[2] ~= arguments.SAMPLES and not only[2].tidy and only[2].accepts
   return function(self, ...)
-    if accepts and select("#", ...) == 1 and types.kind(self) == kind and accepts(...) then
-      return entry.run(self, ...) -- such as predict in a loop, which should make no garbage
-    elseif types.kind(self) ~= kind then
+    if getmetatable(self) ~= type_name then
       core.fail(
         ("%s is a method, so it is called with a colon: %s, not %s.%s(...)"):format(
           key,
@@ -167,6 +165,8 @@ local function method(entry, class, key)
           key
         )
       )
+    elseif accepts and select("#", ...) == 1 and accepts(...) then
+      return entry.run(self, ...) -- such as predict in a loop, which should make no garbage
     end
     return entry.run(self, arguments.check(entry, ...))
   end

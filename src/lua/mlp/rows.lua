@@ -110,7 +110,9 @@ end
 ---@return any
 function rows.checked(net, x)
   local unseen
-  x, unseen = rows.inputs(net, x)
+  if type(x) == "table" then
+    x, unseen = rows.inputs(net, x)
+  end
   unseen = unseen or core.find_unseen(net, x)
   if unseen then
     screen.notice(format.printable(unseen))

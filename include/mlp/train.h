@@ -48,8 +48,8 @@ typedef struct {
     uint64_t epoch;    /* the one under way, from 1 */
     double epoch_done; /* 0 to 1 */
     double epoch_loss; /* the mean so far */
-    double step_loss;
-    size_t batches; /* in an epoch */
+    double step_loss;  /* at MLP_EVENT_STEP */
+    size_t batches;    /* in an epoch */
 } mlp_history;
 
 typedef struct mlp_trainer mlp_trainer;

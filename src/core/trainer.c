@@ -165,11 +165,13 @@ static bool take_step(mlp_trainer *trainer, mlp_error *error) {
         return trainer->keep == MLP_KEEP_NOTHING && error->status == MLP_NOT_FINITE;
     }
     mlp_batches_advance(&trainer->batches, net);
+    mlp_history *history = &trainer->history;
+    history->epoch_loss = place->loss_sum / (double)(int)place->row;
+    history->epoch_done = place->row == rows ? 1 : (double)place->row / (double)rows;
+    if (trainer->options.events & MLP_EVENT_STEP)
+        history->step_loss = net->pass.loss_sum / (double)net->pass.rows;
     if (place->row == rows)
         trainer->stage = ENDING_EPOCH;
-    trainer->history.step_loss = net->pass.loss_sum / (double)(int)net->pass.rows;
-    trainer->history.epoch_loss = place->loss_sum / (double)(int)place->row;
-    trainer->history.epoch_done = (double)(int)place->row / (double)(int)rows;
     return true;
 }
 

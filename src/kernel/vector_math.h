@@ -123,17 +123,21 @@ INLINE vec bell_curve(vec x) {
     return fused(bell, fused(size, size, -square) * splat(-0.5), bell);
 }
 
-/* erf(x / √2) / 2 for |x| <= 1. Term n of the series is (-1/2)^n x^(2n+1) / (√(2π) n! (2n + 1)). */
+#define ERF_SERIES_END 1.25
+
+/* erf(x / √2) / 2 up to there. Term n of the series is (-1/2)^n x^(2n+1) / (√(2π) n! (2n + 1)). */
 INLINE vec half_erf(vec x) {
     static const double TAYLOR[] = {
 #if REAL_BITS == 64
+        8.8165079110328435e-21,
+        -3.0033007593711877e-19,
         9.6312748490179473e-18,
         -2.8965167323713232e-16,
         8.1334189844986755e-15,
         -2.121761474217046e-13,
         5.1124347902563106e-12,
-        -1.1301171641619213e-10,
 #endif
+        -1.1301171641619213e-10,
         2.2735298243728065e-09,
         -4.122667414862689e-08,
         6.6596935163166513e-07,
@@ -191,7 +195,8 @@ INLINE vec normal_cdf(vec x) {
     };
     vec u = 4 / (4 + magnitude(x));
     vec tail = bell_curve(x) * (u * polynomial(fused(u, splat(2), splat(-1)), TERMS(NORMAL_TAIL)));
-    return CHOOSE(magnitude(x) <= 1, splat(0.5) + half_erf(x), CHOOSE(x < 0, tail, 1 - tail));
+    return CHOOSE(magnitude(x) <= splat(ERF_SERIES_END), splat(0.5) + half_erf(x),
+                  CHOOSE(x < 0, tail, 1 - tail));
 }
 
 #endif

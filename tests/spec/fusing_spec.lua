@@ -57,7 +57,8 @@ describe("training", function()
       io.open("started", "w"):close()
       net:train(x, x:mean(2), {epochs = 1e6})]]
     support.write("long.lua", code)
-    support.shell [["$MLP" -e 'dofile "long.lua"' & until [ -e started ]; do sleep 0.05; done; sleep 0.4; kill -INT $!; wait]]
+    support.shell [["$MLP" -e 'dofile "long.lua"' &
+      until [ -e started ]; do sleep 0.05; done; sleep 0.4; kill -INT $!; wait]]
     local left, x = mlp.load(support.path "left"), mlp.random(20000, 50, { seed = 1 })
     local again = mlp.net { 50, 70, 1, optimizer = "adam", seed = 1 }
     again:debug(x, x:mean(2)):step(left.iteration)

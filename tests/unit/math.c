@@ -37,7 +37,7 @@ static vec own_cdf(vec x) {
     return normal_cdf(x);
 }
 static vec own_erf(vec x) {
-    return CHOOSE(magnitude(x) <= 1, 2 * half_erf(x), 2 * normal_cdf(x) - 1);
+    return CHOOSE(magnitude(x) <= splat(ERF_SERIES_END), 2 * half_erf(x), 2 * normal_cdf(x) - 1);
 }
 
 TEST(exp_log_tanh_and_erf_are_within_two_ulps) {

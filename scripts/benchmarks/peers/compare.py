@@ -95,8 +95,9 @@ def duration(seconds):
     return f"{seconds / size:.3g} {unit}"
 
 
-def compare(mlp, workload, rounds):
+def compare(mlp, workload, rounds, is_alone):
     unit, flops, peers = WORKLOADS[workload]
+    peers = [] if is_alone else peers
     contestants, times, peaks = {}, {name: [] for name in ["mlp", *peers]}, []
     for _ in range(rounds):
         for name, own in times.items():
@@ -116,13 +117,14 @@ def compare(mlp, workload, rounds):
     return statistics.median(peaks)
 
 
-parser = argparse.ArgumentParser("scripts/bench", usage="%(prog)s [--install] [--rounds N] [WORKLOAD...]")
+parser = argparse.ArgumentParser("scripts/bench", usage="%(prog)s [--install] [--rounds N] [--alone] [WORKLOAD...]")
 parser.add_argument("mlp", help=argparse.SUPPRESS)
 parser.add_argument("workloads", nargs="*", choices=WORKLOADS)
 parser.add_argument("--rounds", type=int, default=10)
+parser.add_argument("--alone", action="store_true", help="without the peers")
 options = parser.parse_intermixed_args()
 if not os.path.exists("fashion.csv"):
     write_data()
 print("| Workload | Program | Time | mlp is faster by | Of FMA peak | Peak memory | Accuracy |\n" + "|---" * 7 + "|")
-peak = max(compare(options.mlp, workload, options.rounds) for workload in options.workloads or WORKLOADS)
+peak = max(compare(options.mlp, workload, options.rounds, options.alone) for workload in options.workloads or WORKLOADS)
 print(f"\nThe FMA peak of {CORES} cores was {peak / 1e9:.0f} GFLOP/s.")

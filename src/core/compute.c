@@ -77,12 +77,14 @@ mlp_status mlp_compute(const mlp_work *work) {
     return g.not_finite ? MLP_NOT_FINITE : MLP_OK;
 }
 
-/* A narrow product takes as long as one of a whole vector, and an update as long as many terms. */
+/* A single row waits for memory, a narrow product takes as long as one of a whole vector, and an
+ * update as long as many terms. */
 mlp_work mlp_product_work(const mlp_kernels *kernels, const mlp_product *job,
                           bool (*run)(const void *, mlp_piece), const void *context) {
     size_t lanes = MLP_ALIGNMENT / kernels->size,
            terms = job->depth + (job->target.update ? 32 : 8);
-    size_t cost = terms * (job->cols < lanes ? lanes / job->cols + 1 : 1);
+    size_t cost =
+        terms * (job->rows == 1 ? 2 : 1) * (job->cols < lanes ? lanes / job->cols + 1 : 1);
     return (mlp_work){run, context, job->rows, job->cols, cost, 4 * MLP_ALIGNMENT / kernels->size};
 }
 

@@ -6,6 +6,8 @@
 #include "feed.h"
 #include "mlp/train.h"
 
+enum { MLP_ITERATION_COST = 1000 }; /* besides its arithmetic, in multiply-adds */
+
 typedef struct {
     mlp_feed feed;
     size_t batch_rows;
@@ -49,7 +51,6 @@ static inline bool mlp_batches_load(mlp_batches *batches, mlp_net *net, uint64_t
 /* After that pass's update: moves the net past its rows, and into the next epoch if they were the
  * last. `batches->place` stays in this one. */
 static inline void mlp_batches_advance(mlp_batches *batches, mlp_net *net) {
-    enum { OVERHEAD = 1000 }; /* of an iteration, in multiply-adds */
     mlp_place *place = &batches->place;
     mlp_batches_find_place(batches, &net->state->place);
     place->row += net->pass.rows;
@@ -57,7 +58,7 @@ static inline void mlp_batches_advance(mlp_batches *batches, mlp_net *net) {
     bool is_last = place->row == batches->feed.data.rows;
     net->state->place = (mlp_place){place->epoch + is_last, is_last ? 0 : place->row,
                                     batches->source, is_last ? 0 : place->loss_sum};
-    batches->work += net->pass.rows * (net->parameter_count + OVERHEAD);
+    batches->work += net->pass.rows * (net->parameter_count + MLP_ITERATION_COST);
 }
 
 /* True about ten times a second. It reads the clock only after enough work. */

@@ -42,7 +42,7 @@ static void find_short_cuts(mlp_net *net) {
         net->updates_plainly = net->updates_plainly && !l->frozen_weights && !l->frozen_bias;
         is_tiny = is_tiny && l->units <= MLP_TINY_UNITS && l->activation != MLP_SOFTMAX;
     }
-    net->most_tiny_rows = is_tiny ? MOST_TINY_ROWS : 0;
+    net->most_tiny_rows = is_tiny && net->updates_plainly ? MOST_TINY_ROWS : 0;
 }
 
 static bool allocate_parts(mlp_net *net, mlp_error *error) {

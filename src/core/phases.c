@@ -84,16 +84,30 @@ bool mlp_run_phases(mlp_net *net, size_t end, mlp_error *error) {
     return status == MLP_OK;
 }
 
-static bool iterate_in_one_call(mlp_net *net) {
-    mlp_iteration job; /* an initializer would clear it first, which shows at this size */
-    job.layers = net->layers;
-    job.depth = net->config.depth;
-    job.has_bias = !net->config.no_bias;
-    job.loss = loss_job(net);
-    job.gradients = net->gradients;
-    mlp_next_update(net, &job.update);
-    net->pass.loss_sum = net->kernels->iterate(&job);
+/* An initializer would clear the job first, which shows at this size. */
+static inline void describe_iteration(const mlp_net *net, mlp_iteration *job) {
+    job->layers = net->layers;
+    job->depth = net->config.depth;
+    job->has_bias = !net->config.no_bias;
+    job->loss = loss_job(net);
+    job->gradients = net->gradients;
+}
+
+static inline bool iterate_in_one_call(mlp_net *net, mlp_iteration *job) {
+    mlp_next_update(net, &job->update);
+    net->pass.loss_sum = net->kernels->iterate(job);
     return isfinite(net->pass.loss_sum);
+}
+
+size_t mlp_repeat_tiny_iteration(mlp_net *net, size_t count, double *losses) {
+    mlp_iteration job;
+    describe_iteration(net, &job);
+    size_t done = 0;
+    for (; done < count && iterate_in_one_call(net, &job); done++) {
+        mlp_commit_update(net);
+        losses[done] = net->pass.loss_sum / (double)net->pass.rows;
+    }
+    return done;
 }
 
 /* A layer's delta goes back through its weights before they change. */
@@ -127,10 +141,14 @@ static bool iterate_in_place(mlp_net *net, mlp_error *error) {
 bool mlp_run_iteration(mlp_net *net, mlp_keep keep, mlp_error *error) {
     if (keep == MLP_KEEP_NOTHING)
         return iterate_in_place(net, error);
-    bool is_done = net->updates_plainly && !mlp_interrupted() &&
-                   (keep == MLP_KEEP_OLD_STATE
-                        ? iterate_with_fused_update(net, false)
-                        : net->pass.rows <= net->most_tiny_rows && iterate_in_one_call(net));
+    bool is_done = false;
+    if (keep == MLP_KEEP_OLD_STATE) {
+        is_done = !mlp_interrupted() && iterate_with_fused_update(net, false);
+    } else if (mlp_is_tiny(net) && !mlp_interrupted()) {
+        mlp_iteration job;
+        describe_iteration(net, &job);
+        is_done = iterate_in_one_call(net, &job);
+    }
     if (!is_done)
         return mlp_run_phases(net, mlp_phase_count(net), error);
     mlp_commit_update(net);

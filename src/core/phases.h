@@ -32,10 +32,19 @@ typedef enum {
 /* All phases of a new pass, with the same bits but sooner. The caller has flushed denormals. */
 bool mlp_run_iteration(mlp_net *net, mlp_keep keep, mlp_error *error);
 
+/* Whether the kernels take the pass in one call. */
+static inline bool mlp_is_tiny(const mlp_net *net) {
+    return net->pass.rows <= net->most_tiny_rows;
+}
+
 /* Whether keeping less saves any time. */
 static inline bool mlp_can_keep_less(const mlp_net *net) {
-    return net->updates_plainly && net->pass.rows > net->most_tiny_rows;
+    return net->updates_plainly && !mlp_is_tiny(net);
 }
+
+/* Up to `count` more iterations on the rows of a tiny pass, with the loss of each. It stops before
+ * one that overflows and returns how many it did; mlp_run_iteration must follow. */
+size_t mlp_repeat_tiny_iteration(mlp_net *net, size_t count, double *losses);
 
 /* Says which number of the failed phase is not finite, and the likely cause. */
 void mlp_explain_divergence(const mlp_net *net, mlp_phase phase, mlp_error *error);

@@ -232,10 +232,35 @@ static void decide(mlp_trainer *trainer) {
     mlp_trainer_finish(trainer);
 }
 
+/* An epoch of a tiny net on one batch takes less time than the stages around it. Where nothing has
+ * to happen between them, many run back to back, but never the last. */
+static void repeat_tiny_epochs(mlp_trainer *trainer) {
+    enum { WORK = 1 << 16 };
+    const mlp_train_options *options = &trainer->options;
+    mlp_history *history = &trainer->history;
+    mlp_net *net = trainer->net;
+    if (!mlp_is_tiny(net) || history->batches > 1 || options->events & ~(unsigned)MLP_EVENT_TICK ||
+        options->cosine || options->has_target_loss || trainer->best || validates(trainer) ||
+        trainer->serial != net->pass.serial)
+        return;
+    size_t room = mlp_min(trainer->history_capacity, options->epochs - 1) - history->epochs;
+    size_t done = mlp_repeat_tiny_iteration(
+        net, mlp_min(room, WORK / (net->parameter_count * net->pass.rows)),
+        history->loss + history->epochs);
+    for (size_t i = history->epochs; i < history->epochs + done; i++)
+        history->best_epoch =
+            history->loss[i] < history->loss[history->best_epoch - 1] ? i + 1 : history->best_epoch;
+    history->epoch = history->epochs += done;
+    net->state->place.epoch += done;
+    trainer->batches.work += done * MLP_ITERATION_COST;
+}
+
 /* Moves the trainer on to the next of the events that are wanted, or to the end of an epoch. */
 static bool advance(mlp_trainer *trainer, mlp_event *event, mlp_error *error) {
     const unsigned wanted = trainer->options.events;
     if (trainer->stage == STARTING_EPOCH) {
+        if (trainer->history.epochs > 0)
+            repeat_tiny_epochs(trainer);
         start_epoch(trainer);
         *event = wanted & MLP_EVENT_EPOCH_START;
     }

@@ -36,6 +36,20 @@ describe("training", function()
     end
   end)
 
+  it("gives the same history when a tiny net's epochs run back to back", function()
+    local function run(lr, on_epoch)
+      local net = mlp.net { 2, 3, 1, output = "linear", momentum = 0.9, lr = lr, seed = 1 }
+      local options = { epochs = 2500, on_epoch = on_epoch, quiet = true }
+      local ok, history = pcall(net.train, net, { { 0, 1 }, { 1, 1 }, { 1, 0 } }, { 1, 0, 1 }, options)
+      net:save(support.path "net")
+      return ok, ok and { history.loss, history.best_epoch } or history, support.read(support.path "net")
+    end
+    for lr, converges in pairs { [0.3] = true, [50] = false } do
+      assert.same({ run(lr, function() end) }, { run(lr) })
+      assert.equal(converges, (run(lr)))
+    end
+  end)
+
   it("stops at the iteration that overflows, with the weights from before it", function()
     local x = mlp.random(400, 6, { seed = 1 })
     for _, width in ipairs { 2, 40 } do

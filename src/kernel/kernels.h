@@ -2,7 +2,7 @@
  * row-major numbers of the table's type.
  *
  * All tables of a type give the same bits: every sum runs in index order, and vector lanes only
- * ever hold separate sums. */
+ * ever hold separate sums. A product may use 460 KB of stack. */
 #ifndef MLP_KERNELS_H
 #define MLP_KERNELS_H
 

@@ -53,9 +53,9 @@ INLINE parameters sgd(const settings *s, parameters p, vec gradient) {
 INLINE parameters adam_step(const settings *s, parameters p, vec g) {
     p.m = fused(splat(1 - s->optimizer.betas[0]), g - p.m, p.m);
     p.v = moving_average(s->optimizer.betas[1], p.v, g * g);
-    vec spread = fused(square_root(p.v), splat(1 / sqrt(s->update.bias_corrections[1])),
-                       splat(s->optimizer.eps));
-    p.w = descend(p.w, s->optimizer.lr / s->update.bias_corrections[0], p.m / spread);
+    vec deviation = fused(square_root(p.v), splat(1 / sqrt(s->update.bias_corrections[1])),
+                          splat(s->optimizer.eps));
+    p.w = descend(p.w, s->optimizer.lr / s->update.bias_corrections[0], p.m / deviation);
     return p;
 }
 

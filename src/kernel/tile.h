@@ -31,9 +31,9 @@ typedef struct {
     size_t out_row_step;
 } strip;
 
-/* `rows` and `vectors` are constants at each use, so `sums` becomes registers. */
+/* The functions on a tile get its rows and vectors as constants, so `sums` becomes registers. */
 typedef struct {
-    size_t first_row, rows, vectors;
+    size_t first_row;
     const real *left, *right; /* at the next term */
     vec sums[NARROW_TILE_ROWS][ROW_VECTORS];
 } tile;
@@ -42,20 +42,19 @@ INLINE size_t tile_height(size_t vectors) {
     return 2 * vectors <= TILE_VECTORS ? NARROW_TILE_ROWS : TILE_ROWS;
 }
 
-INLINE size_t lanes_of(const tile *t, const strip *s, size_t v) {
-    return v + 1 < t->vectors ? LANES : s->cols - v * LANES;
+INLINE size_t lanes_of(const strip *s, size_t vectors, size_t v) {
+    return v + 1 < vectors ? LANES : s->cols - v * LANES;
 }
 
 INLINE void start_tile(tile *t, const strip *s, size_t first_row, size_t rows, size_t vectors) {
     t->first_row = first_row;
-    t->rows = rows;
-    t->vectors = vectors;
     t->left = s->left + first_row * s->left_row_step;
     t->right = s->right;
     UNROLLED for (size_t i = 0; i < rows; i++) {
         UNROLLED for (size_t v = 0; v < vectors; v++) {
             size_t at = (first_row + i) * s->earlier_row_step + v * LANES;
-            t->sums[i][v] = s->earlier ? load_some(s->earlier + at, lanes_of(t, s, v)) : splat(0);
+            t->sums[i][v] =
+                s->earlier ? load_some(s->earlier + at, lanes_of(s, vectors, v)) : splat(0);
         }
     }
 }
@@ -69,7 +68,7 @@ INLINE void add_term(tile *t, const strip *s, size_t rows, size_t vectors, real 
             store(copy + v * LANES, right[v]);
     }
     UNROLLED for (size_t i = 0; i < rows; i++) {
-        vec factor = t->left[i * s->left_row_step] - (vec){0};
+        vec factor = spread(t->left[i * s->left_row_step]);
         UNROLLED for (size_t v = 0; v < vectors; v++) {
             t->sums[i][v] = fused(factor, right[v], t->sums[i][v]);
         }
@@ -81,7 +80,7 @@ INLINE void add_term(tile *t, const strip *s, size_t rows, size_t vectors, real 
 INLINE vec finish_tile(const tile *t, const strip *s, size_t rows, size_t vectors, vec probe) {
     UNROLLED for (size_t i = 0; i < rows; i++) {
         UNROLLED for (size_t v = 0; v < vectors; v++) {
-            size_t lanes = lanes_of(t, s, v);
+            size_t lanes = lanes_of(s, vectors, v);
             vec sum =
                 s->bias ? t->sums[i][v] + load_some(s->bias + v * LANES, lanes) : t->sums[i][v];
             store_some(s->out + (t->first_row + i) * s->out_row_step + v * LANES, sum, lanes);

@@ -54,10 +54,6 @@ INLINE vec slope_at(mlp_activation f, vec z, vec a) {
     }
 }
 
-INLINE vec spread(real value) {
-    return value - (vec){0};
-}
-
 /* One row on its way through the net. */
 typedef struct {
     const mlp_iteration *job;

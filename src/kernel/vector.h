@@ -34,8 +34,12 @@ enum { LANES = VECTOR_BYTES / sizeof(real), LINE = 64 / sizeof(real) /* of the c
  * takes turns between the lanes of the low or the high halves of two vectors. */
 #include ISA_HEADER
 
+INLINE vec spread(real value) {
+    return value - (vec){0}; /* x - 0 keeps the sign of a zero */
+}
+
 INLINE vec splat(double value) {
-    return (real)value - (vec){0}; /* x - 0 keeps the sign of a zero */
+    return spread((real)value);
 }
 
 /* Unlike memcpy, a store of this type is known to leave pointers and sizes alone. */

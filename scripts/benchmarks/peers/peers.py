@@ -142,7 +142,7 @@ def train_pytorch(x, y, sizes, batch, epochs):
 def train_sklearn(x, y, sizes, batch, epochs):
     from sklearn.neural_network import MLPClassifier
 
-    model = MLPClassifier(sizes[1:-1], batch_size=batch, alpha=0, random_state=np.random.RandomState(1))
+    model = MLPClassifier(hidden_layer_sizes=sizes[1:-1], batch_size=batch, alpha=0, random_state=np.random.RandomState(1))
 
     def turn():
         for _ in range(epochs):

@@ -1,5 +1,6 @@
 -- Prints the reference manual from the registry.
 -- usage: scripts/run scripts/reference.lua > docs/reference.md
+local require = debug.getregistry()["mlp.require"] -- reaches mlp's own modules
 require "mlp.commands"
 local format = require "mlp.text.format"
 local manual = require "mlp.shell.manual"

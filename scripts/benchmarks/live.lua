@@ -1,6 +1,7 @@
 -- What `live = true` costs. Run it in a terminal:   scripts/run scripts/benchmarks/live.lua
 -- Two runs of equal work differ by more than that cost on a busy machine, so besides their times it
 -- gives the time inside the code that draws, which includes writing to the terminal.
+local require = debug.getregistry()["mlp.require"] -- reaches mlp's own modules
 local core = require "mlp.core"
 local Live = require "mlp.figures.live"
 

@@ -1,5 +1,6 @@
 #include "input.h"
 #include "interrupt.h"
+#include "loader.h"
 #include "mlp/runtime.h"
 #include "module.h"
 #include "ranks.h"
@@ -110,18 +111,14 @@ static void open_libraries(lua_State *L, const call *c) {
     make_way_for(L, LUA_IOLIBNAME, "write");
     set_arg(L, c);
     luaL_requiref(L, "mlp", luaopen_mlp, true);
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "mlp.shell.session");
-    lua_call(L, 1, 1);
+    bind_require(L, "mlp.shell.session");
     lua_setfield(L, LUA_REGISTRYINDEX, "mlp.session");
     interrupt_install(L);
 }
 
 /* On all ranks but the first, this returns only if the script turns out to have a sweep. */
 static void line_up_ranks(lua_State *L) {
-    lua_getglobal(L, "require");
-    lua_pushliteral(L, "mlp.sweep.ranks");
-    lua_call(L, 1, 1);
+    bind_require(L, "mlp.sweep.ranks");
     lua_getfield(L, -1, "line_up");
     lua_call(L, 0, 0);
     lua_pop(L, 1);

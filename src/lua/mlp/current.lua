@@ -5,6 +5,7 @@ local core = require "mlp.core"
 ---@field debugger? mlp.Debugger the latest one made
 ---@field plottable? mlp.Debugger|mlp.History whichever ran last
 ---@field busy_net? mlp.Net the one that an interrupt would stop
+---@field lesson? integer the one whose line the tutorial awaits
 local current = {
   ---@type table<mlp.Net, mlp.Debugger> the one whose timeline gets the net's edits
   debugger_of = setmetatable({}, { __mode = "kv" }),

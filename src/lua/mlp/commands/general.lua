@@ -10,6 +10,16 @@ local types = require "mlp.types"
 
 local define = registry.define
 
+---The modules have their own `require`, and their own copies of some libraries.
+---@param name string
+---@return boolean
+local function is_built_in(name)
+  if name == "mlp" or name == "_" or name == "require" and type(scope.get(name)) == "function" then
+    return true
+  end
+  return _ENV[name] ~= nil and rawequal(scope.get(name), package.loaded[name] or _ENV[name])
+end
+
 define {
   name = "who",
   usage = "who",
@@ -21,8 +31,7 @@ define {
     call:refuse_arguments()
     local names = {}
     for _, name in ipairs(scope.names()) do
-      local is_built_in = name == "mlp" or name == "_" or rawequal(scope.get(name), _ENV[name])
-      names[#names + 1] = (scope.is_local(name) or not is_built_in) and name or nil
+      names[#names + 1] = (scope.is_local(name) or not is_built_in(name)) and name or nil
     end
     local width = block.width(names) + 2
     for _, name in ipairs(names) do

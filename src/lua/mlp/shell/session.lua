@@ -128,7 +128,7 @@ end
 ---@return string status
 local function conclude(text, status)
   recording.finish(status)
-  if status == "ready" and package.loaded["mlp.shell.tutorial"] then
+  if status == "ready" and current.lesson then
     shell.tutorial.observe(text)
   end
   return status

@@ -1,0 +1,12 @@
+#ifndef MLP_LOADER_H
+#define MLP_LOADER_H
+
+#include <lua.h>
+
+/* `open_core` makes the module mlp.core. */
+void bind_open_loader(lua_State *L, lua_CFunction open_core);
+
+/* Pushes one of the embedded modules. */
+void bind_require(lua_State *L, const char *name);
+
+#endif

@@ -3,26 +3,20 @@
 #ifndef MLP_FUNCTIONS_H
 #define MLP_FUNCTIONS_H
 
+#include "mlp/catalogue.h"
+
 #include <stdbool.h>
 
 typedef enum { MLP_FLOAT64, MLP_FLOAT32 } mlp_dtype;
 
-typedef enum {
-    MLP_SIGMOID,
-    MLP_TANH,
-    MLP_RELU,
-    MLP_LEAKY_RELU,
-    MLP_ELU,
-    MLP_GELU,
-    MLP_SILU,
-    MLP_SOFTPLUS,
-    MLP_LINEAR,
-    MLP_SOFTMAX, /* output layer only */
-} mlp_activation;
+#define MLP_ENUMERATOR(enumerator, ...) enumerator,
+
+/* Softmax is for the output layer only. */
+typedef enum { MLP_ACTIVATIONS(MLP_ENUMERATOR) MLP_SOFTMAX } mlp_activation;
 
 typedef enum { MLP_MSE, MLP_HALF_SSE, MLP_MAE, MLP_HUBER, MLP_CROSS_ENTROPY } mlp_loss;
 
-typedef enum { MLP_SGD, MLP_ADAM, MLP_ADAMW, MLP_RMSPROP, MLP_ADAGRAD, MLP_RPROP } mlp_optimizer;
+typedef enum { MLP_OPTIMIZERS(MLP_ENUMERATOR) } mlp_optimizer;
 
 /* MLP_AUTO is He for a layer of the ReLU family and the output layer after one, else Xavier. */
 typedef enum { MLP_AUTO, MLP_XAVIER, MLP_HE, MLP_NORMAL, MLP_ZEROS, MLP_UNIFORM01 } mlp_init;

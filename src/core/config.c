@@ -5,27 +5,22 @@
 #include <math.h>
 
 mlp_optimizer_config mlp_optimizer_defaults(mlp_optimizer kind) {
-    static const double RATES[] = {
-        [MLP_SGD] = 0.1,      [MLP_ADAM] = 0.001,   [MLP_ADAMW] = 0.001,
-        [MLP_RMSPROP] = 0.01, [MLP_ADAGRAD] = 0.01, [MLP_RPROP] = 0.01,
-    };
+    const mlp_optimizer_facts *facts = &mlp_optimizers[kind];
     return (mlp_optimizer_config){
         .kind = kind,
-        .lr = RATES[kind],
+        .lr = facts->lr,
         .betas = {0.9, 0.999},
         .alpha = 0.99,
-        .eps = kind == MLP_ADAGRAD ? 1e-10 : 1e-8,
-        .weight_decay = kind == MLP_ADAMW ? 0.01 : 0,
+        .eps = facts->eps > 0 ? facts->eps : 1e-8,
+        .weight_decay = facts->weight_decay,
     };
 }
 
 bool mlp_keeps_plane(const mlp_optimizer_config *optimizer, int plane) {
-    mlp_optimizer kind = optimizer->kind;
-    if (plane == MLP_MOMENT_V)
-        return kind != MLP_SGD;
-    if (plane == MLP_MOMENT_M && (kind == MLP_SGD || kind == MLP_RMSPROP))
-        return optimizer->momentum > 0;
-    return plane == MLP_PARAMETERS || kind != MLP_ADAGRAD;
+    const mlp_optimizer_facts *facts = &mlp_optimizers[optimizer->kind];
+    if (plane == MLP_MOMENT_M)
+        return facts->keeps_m || (facts->has_momentum && optimizer->momentum > 0);
+    return plane == MLP_PARAMETERS || facts->keeps_v;
 }
 
 static bool check_not_negative(const char *name, double value, mlp_error *error) {

@@ -1,26 +1,11 @@
 #include "encoding_internal.h"
 
 #include "alloc.h"
+#include "facts.h"
 #include "fail.h"
 #include "words.h"
 
 #include <stdlib.h>
-
-mlp_range mlp_range_of(mlp_activation f) {
-    switch (f) {
-    case MLP_SIGMOID:
-    case MLP_SOFTMAX: return (mlp_range){0, 1};
-    case MLP_TANH: return (mlp_range){-1, 1};
-    case MLP_RELU:
-    case MLP_SOFTPLUS: return (mlp_range){0, INFINITY};
-    case MLP_ELU: return (mlp_range){-1, INFINITY};
-    case MLP_GELU: return (mlp_range){-0.17, INFINITY};
-    case MLP_SILU: return (mlp_range){-0.2785, INFINITY};
-    case MLP_LEAKY_RELU:
-    case MLP_LINEAR: break;
-    }
-    return (mlp_range){-INFINITY, INFINITY};
-}
 
 mlp_encoding *mlp_encoding_new(size_t features, size_t targets, mlp_error *error) {
     mlp_encoding *encoding =
@@ -92,7 +77,7 @@ static void standardize(mlp_field *field, const tally *t) {
 
 /* An output with two ends gets targets that it can reach as they are, and others squeezed in. */
 static void scale_target(mlp_field *field, const tally *t, mlp_activation output) {
-    mlp_range reach = mlp_range_of(output);
+    const mlp_activation_facts reach = mlp_activations[output];
     standardize(field, t);
     field->factor = field->factor > 0 ? field->factor : 1;
     if (isinf(reach.high)) {

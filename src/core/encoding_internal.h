@@ -30,10 +30,4 @@ static inline double mlp_unscaled(const mlp_encoding *encoding, size_t output, d
     return value / target->factor + target->offset;
 }
 
-typedef struct {
-    double low, high;
-} mlp_range;
-
-mlp_range mlp_range_of(mlp_activation f);
-
 #endif

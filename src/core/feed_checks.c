@@ -86,7 +86,7 @@ static bool check_labels(const mlp_feed *feed, mlp_error *error) {
 /* Scaled targets may lie a little out of reach: the scaling has only seen the training rows. */
 static bool check_target_row(const mlp_feed *feed, size_t row, mlp_error *error) {
     const mlp_layer *output = mlp_output_layer(feed->net);
-    const mlp_range reach = mlp_range_of(output->activation);
+    const mlp_activation_facts reach = mlp_activations[output->activation];
     double sum = 0;
     for (size_t j = 0; j < output->units; j++) {
         const mlp_field *field =

@@ -8,8 +8,7 @@
 enum { CHUNK = MLP_MOST_NORMALS };
 
 static bool is_relu_like(mlp_activation f) {
-    return f == MLP_RELU || f == MLP_LEAKY_RELU || f == MLP_ELU || f == MLP_GELU || f == MLP_SILU ||
-           f == MLP_SOFTPLUS;
+    return mlp_activations[f].rectifies;
 }
 
 static mlp_init init_of_layer(const mlp_net *net, size_t l) {

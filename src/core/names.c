@@ -3,16 +3,13 @@
 
 const char *const mlp_dtype_names[] = {"float64", "float32", NULL};
 
-const char *const mlp_activation_names[] = {
-    "sigmoid", "tanh",     "relu",   "leaky_relu", "elu", "gelu",
-    "silu",    "softplus", "linear", "softmax",    NULL,
-};
+#define NAME(enumerator, name, ...) name,
+
+const char *const mlp_activation_names[] = {MLP_ACTIVATIONS(NAME) "softmax", NULL};
 
 const char *const mlp_loss_names[] = {"mse", "half_sse", "mae", "huber", "cross_entropy", NULL};
 
-const char *const mlp_optimizer_names[] = {
-    "sgd", "adam", "adamw", "rmsprop", "adagrad", "rprop", NULL,
-};
+const char *const mlp_optimizer_names[] = {MLP_OPTIMIZERS(NAME) NULL};
 
 const char *const mlp_init_names[] = {"auto", "xavier", "he", "normal", "zeros", "uniform01", NULL};
 

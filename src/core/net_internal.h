@@ -5,6 +5,7 @@
 #include "alloc.h"
 #include "compute.h"
 #include "encoding_internal.h"
+#include "facts.h"
 #include "mlp/net.h"
 
 /* How far the net has come through its training data. */

@@ -11,12 +11,12 @@ mlp_status mlp_update_phase(mlp_net *net);
 /* From the net's state to its spare. */
 static inline void mlp_next_update(const mlp_net *net, mlp_update *update) {
     const mlp_optimizer_config *optimizer = update->optimizer = &net->config.optimizer;
-    bool is_adam = optimizer->kind == MLP_ADAM || optimizer->kind == MLP_ADAMW;
+    bool has_betas = mlp_optimizers[optimizer->kind].has_betas;
     update->lr = net->state->lr;
     update->first = net->state->iteration == 0;
     for (int i = 0; i < 2; i++)
         update->bias_corrections[i] =
-            is_adam ? 1 - mlp_power(optimizer->betas[i], net->state->iteration + 1) : 1;
+            has_betas ? 1 - mlp_power(optimizer->betas[i], net->state->iteration + 1) : 1;
     for (int plane = 0; plane < MLP_PLANES; plane++) {
         update->from[plane] = mlp_plane_at(net, net->state, plane, 0);
         update->to[plane] = mlp_plane_at(net, net->spare, plane, 0);

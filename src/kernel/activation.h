@@ -93,28 +93,17 @@ INLINE vec linear_slope(vec z, vec a) {
     return splat(1);
 }
 
-/* Every activation that works element by element. */
-#define EACH_ACTIVATION(X)                                                                         \
-    X(MLP_SIGMOID, sigmoid, sigmoid_slope)                                                         \
-    X(MLP_TANH, hyperbolic_tangent, hyperbolic_tangent_slope)                                      \
-    X(MLP_RELU, relu, relu_slope)                                                                  \
-    X(MLP_LEAKY_RELU, leaky_relu, leaky_relu_slope)                                                \
-    X(MLP_ELU, elu, elu_slope)                                                                     \
-    X(MLP_GELU, gelu, gelu_slope)                                                                  \
-    X(MLP_SILU, silu, silu_slope)                                                                  \
-    X(MLP_SOFTPLUS, softplus, softplus_slope)                                                      \
-    X(MLP_LINEAR, linear, linear_slope)
-
 INLINE void map(vec (*f)(vec), const real *in, real *out, size_t count) {
     for (size_t i = 0; i < count; i += LANES)
         store_some(out + i, f(load_some(in + i, count - i)), count - i);
 }
 
 NOT_INLINE void activate(mlp_activation f, const void *z, void *a, size_t rows, size_t cols) {
+    const size_t count = rows * cols;
     switch (f) {
-#define CASE(name, function, slope)                                                                \
-    case name: map(function, z, a, rows *cols); break;
-        EACH_ACTIVATION(CASE)
+#define CASE(kind, name, function, slope, ...)                                                     \
+    case kind: map(function, z, a, count); break;
+        MLP_ACTIVATIONS(CASE)
 #undef CASE
     case MLP_SOFTMAX: softmax(z, a, rows, cols); break;
     }
@@ -131,10 +120,11 @@ INLINE void chain(vec (*slope)(vec, vec), const real *z, const real *a, const re
 
 NOT_INLINE void differentiate(mlp_activation f, const void *z, const void *a, const void *da,
                               void *delta, size_t rows, size_t cols) {
+    const size_t count = rows * cols;
     switch (f) {
-#define CASE(name, function, slope)                                                                \
-    case name: chain(slope, z, a, da, delta, rows *cols); break;
-        EACH_ACTIVATION(CASE)
+#define CASE(kind, name, function, slope, ...)                                                     \
+    case kind: chain(slope, z, a, da, delta, count); break;
+        MLP_ACTIVATIONS(CASE)
 #undef CASE
     case MLP_SOFTMAX: softmax_backward(a, da, delta, rows, cols); break;
     }

@@ -86,9 +86,9 @@ NOT_INLINE vec learn_tiles(const tile_grid *grid, vec probe) {
     if (is_plain_sgd(grid->target.update))
         return learn_with(plain_sgd, grid, probe);
     switch (grid->target.update->optimizer->kind) {
-#define CASE(name, rule)                                                                           \
-    case name: return learn_with(rule, grid, probe);
-        EACH_OPTIMIZER(CASE)
+#define CASE(kind, name, rule, ...)                                                                \
+    case kind: return learn_with(rule, grid, probe);
+        MLP_OPTIMIZERS(CASE)
 #undef CASE
     }
     return probe;

@@ -99,14 +99,6 @@ INLINE bool is_plain_sgd(const mlp_update *update) {
            update->optimizer->weight_decay == 0;
 }
 
-#define EACH_OPTIMIZER(X)                                                                          \
-    X(MLP_SGD, sgd)                                                                                \
-    X(MLP_ADAM, adam)                                                                              \
-    X(MLP_ADAMW, adamw)                                                                            \
-    X(MLP_RMSPROP, rmsprop)                                                                        \
-    X(MLP_ADAGRAD, adagrad)                                                                        \
-    X(MLP_RPROP, rprop)
-
 /* As the pointers say, but settled at compile time for the commonest rules. */
 INLINE bool keeps(update_rule *rule, const settings *s, int plane) {
     return plane == MLP_PARAMETERS || rule == adam || rule == adamw ||
@@ -159,9 +151,9 @@ NOT_INLINE vec update_block(mlp_update_target target, const gradient_block *grad
     if (is_plain_sgd(target.update))
         return apply(plain_sgd, target, *gradient, probe);
     switch (target.update->optimizer->kind) {
-#define CASE(name, rule)                                                                           \
-    case name: return apply(rule, target, *gradient, probe);
-        EACH_OPTIMIZER(CASE)
+#define CASE(kind, name, rule, ...)                                                                \
+    case kind: return apply(rule, target, *gradient, probe);
+        MLP_OPTIMIZERS(CASE)
 #undef CASE
     }
     return probe;

@@ -36,9 +36,9 @@ _Static_assert((int)LANES == (int)MLP_TINY_UNITS, "a layer is one vector");
 
 INLINE vec activation_at(mlp_activation f, vec z) {
     switch (f) {
-#define CASE(name, function, slope)                                                                \
-    case name: return function(z);
-        EACH_ACTIVATION(CASE)
+#define CASE(kind, name, function, slope, ...)                                                     \
+    case kind: return function(z);
+        MLP_ACTIVATIONS(CASE)
 #undef CASE
     default: return z;
     }
@@ -46,9 +46,9 @@ INLINE vec activation_at(mlp_activation f, vec z) {
 
 INLINE vec slope_at(mlp_activation f, vec z, vec a) {
     switch (f) {
-#define CASE(name, function, slope)                                                                \
-    case name: return slope(z, a);
-        EACH_ACTIVATION(CASE)
+#define CASE(kind, name, function, slope, ...)                                                     \
+    case kind: return slope(z, a);
+        MLP_ACTIVATIONS(CASE)
 #undef CASE
     default: return z;
     }
@@ -161,9 +161,9 @@ INLINE void learn(walk *w, const mlp_layer *layer, bool is_last_row, size_t unit
         learn_with(plain_sgd, w, layer, units);
     else
         switch (w->job->update.optimizer->kind) {
-#define CASE(name, rule)                                                                           \
-    case name: learn_with(rule, w, layer, units); break;
-            EACH_OPTIMIZER(CASE)
+#define CASE(kind, name, rule, ...)                                                                \
+    case kind: learn_with(rule, w, layer, units); break;
+            MLP_OPTIMIZERS(CASE)
 #undef CASE
         }
 }

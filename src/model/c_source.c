@@ -171,16 +171,6 @@ static const char ENCODE[] = "    for (size_t i = 0; i < %zu; i++) {\n"
                              "    }\n";
 
 static void add_layer_call(writer *w, size_t l) {
-    static const char *const FORMULAS[MLP_SOFTMAX + 1] = {
-        [MLP_SIGMOID] = "1 / (1 + expf(-z))",
-        [MLP_TANH] = "tanhf(z)",
-        [MLP_RELU] = "z < 0 ? 0 : z",
-        [MLP_LEAKY_RELU] = "z < 0 ? 0.01f * z : z",
-        [MLP_ELU] = "z < 0 ? expm1f(z) : z",
-        [MLP_GELU] = "0.5f * z * erfcf(-0.707106781f * z)",
-        [MLP_SILU] = "z / (1 + expf(-z))",
-        [MLP_SOFTPLUS] = "(z < 0 ? 0 : z) + log1pf(expf(-fabsf(z)))",
-    };
     const mlp_layer *layer = &w->export->net->layers[l];
     const char *from = l == 1 && !w->export->inputs ? "in"
                        : l % 2                      ? "a[0]"
@@ -190,12 +180,12 @@ static void add_layer_call(writer *w, size_t l) {
                            layer->inputs, to, layer->units);
     if (layer->activation == MLP_SOFTMAX)
         g_string_append_printf(w->source, "    softmax(%s, %zu);\n", to, layer->units);
-    else if (FORMULAS[layer->activation])
+    else if (mlp_activations[layer->activation].c_formula)
         g_string_append_printf(w->source,
                                "    for (size_t i = 0; i < %zu; i++) { /* %s */\n        float z = "
                                "%s[i];\n        %s[i] = %s;\n    }\n",
                                layer->units, mlp_activation_names[layer->activation], to, to,
-                               FORMULAS[layer->activation]);
+                               mlp_activations[layer->activation].c_formula);
 }
 
 static void add_function(writer *w, size_t widest) {

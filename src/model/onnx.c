@@ -129,17 +129,12 @@ static const char *encode(graph *g, const mlp_export *export, const char *cells)
     return node(g, "Where", is_gap, PER_INPUT(if_gap), x);
 }
 
-/* The defaults of LeakyRelu, Elu and Softmax are mlp's. Gelu came only with opset 20. */
+/* Gelu came only with opset 20. */
 static const char *activate(graph *g, mlp_activation f, const char *z) {
-    static const char *const OPERATIONS[] = {
-        [MLP_SIGMOID] = "Sigmoid",      [MLP_TANH] = "Tanh",       [MLP_RELU] = "Relu",
-        [MLP_LEAKY_RELU] = "LeakyRelu", [MLP_ELU] = "Elu",         [MLP_SOFTPLUS] = "Softplus",
-        [MLP_LINEAR] = "Identity",      [MLP_SOFTMAX] = "Softmax",
-    };
     if (f == MLP_SILU)
         return node(g, "Mul", z, node(g, "Sigmoid", z, NULL, NULL), NULL);
     if (f != MLP_GELU)
-        return node(g, OPERATIONS[f], z, NULL, NULL);
+        return node(g, mlp_activations[f].onnx, z, NULL, NULL);
     const char *erf = node(g, "Erf", node(g, "Div", z, scalar(g, G_SQRT2), NULL), NULL, NULL);
     const char *doubled = node(g, "Mul", z, node(g, "Add", erf, scalar(g, 1), NULL), NULL);
     return node(g, "Mul", doubled, scalar(g, 0.5), NULL);

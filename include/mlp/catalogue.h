@@ -1,0 +1,44 @@
+/* Every activation and optimizer, as a row each. The enumerations, names, kernel dispatch,
+ * defaults, checks and exports all come from these rows. */
+#ifndef MLP_CATALOGUE_H
+#define MLP_CATALOGUE_H
+
+/* clang-format off */
+
+/* Those that work element by element: the enumerator, the name, the function and its slope in
+ * kernel/activation.h, and then mlp_activation_facts. */
+#define MLP_ACTIVATIONS(X)                                                                         \
+    X(MLP_SIGMOID, "sigmoid", sigmoid, sigmoid_slope, .low = 0, .high = 1, .flat_from = 4.6,       \
+      .onnx = "Sigmoid", .c_formula = "1 / (1 + expf(-z))")                                        \
+    X(MLP_TANH, "tanh", hyperbolic_tangent, hyperbolic_tangent_slope, .low = -1, .high = 1,        \
+      .flat_from = 2.3, .onnx = "Tanh", .c_formula = "tanhf(z)")                                   \
+    X(MLP_RELU, "relu", relu, relu_slope, .low = 0, .high = INFINITY, .flat_from = 0,              \
+      .rectifies = true, .onnx = "Relu", .c_formula = "z < 0 ? 0 : z")                             \
+    X(MLP_LEAKY_RELU, "leaky_relu", leaky_relu, leaky_relu_slope, .low = -INFINITY,                \
+      .high = INFINITY, .flat_from = INFINITY, .rectifies = true, .onnx = "LeakyRelu",             \
+      .c_formula = "z < 0 ? 0.01f * z : z")                                                        \
+    X(MLP_ELU, "elu", elu, elu_slope, .low = -1, .high = INFINITY, .flat_from = 3.2,               \
+      .rectifies = true, .onnx = "Elu", .c_formula = "z < 0 ? expm1f(z) : z")                      \
+    X(MLP_GELU, "gelu", gelu, gelu_slope, .low = -0.17, .high = INFINITY, .flat_from = 3.2,        \
+      .rectifies = true, .c_formula = "0.5f * z * erfcf(-0.707106781f * z)")                       \
+    X(MLP_SILU, "silu", silu, silu_slope, .low = -0.2785, .high = INFINITY, .flat_from = 4.6,      \
+      .rectifies = true, .c_formula = "z / (1 + expf(-z))")                                        \
+    X(MLP_SOFTPLUS, "softplus", softplus, softplus_slope, .low = 0, .high = INFINITY,              \
+      .flat_from = 3.2, .rectifies = true, .onnx = "Softplus",                                     \
+      .c_formula = "(z < 0 ? 0 : z) + log1pf(expf(-fabsf(z)))")                                    \
+    X(MLP_LINEAR, "linear", linear, linear_slope, .low = -INFINITY, .high = INFINITY,              \
+      .flat_from = INFINITY, .onnx = "Identity")
+
+/* The enumerator, the name, the rule in kernel/optimizer.h, and then mlp_optimizer_facts. */
+#define MLP_OPTIMIZERS(X)                                                                          \
+    X(MLP_SGD, "sgd", sgd, .lr = 0.1, .has_momentum = true)                                        \
+    X(MLP_ADAM, "adam", adam, .lr = 0.001, .has_betas = true, .keeps_m = true, .keeps_v = true)    \
+    X(MLP_ADAMW, "adamw", adamw, .lr = 0.001, .weight_decay = 0.01, .has_betas = true,             \
+      .keeps_m = true, .keeps_v = true)                                                            \
+    X(MLP_RMSPROP, "rmsprop", rmsprop, .lr = 0.01, .has_momentum = true, .keeps_v = true)          \
+    X(MLP_ADAGRAD, "adagrad", adagrad, .lr = 0.01, .eps = 1e-10, .keeps_v = true)                  \
+    X(MLP_RPROP, "rprop", rprop, .lr = 0.01, .keeps_m = true, .keeps_v = true)
+
+/* clang-format on */
+
+#endif

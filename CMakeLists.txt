@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.18)
-project(mlp LANGUAGES C)
+file(STRINGS include/mlp/runtime.h version REGEX "define MLP_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(mlp VERSION ${version} LANGUAGES C
+  DESCRIPTION "build, train and step through multilayer perceptrons")
+include(scripts/platform.cmake)
 
 option(MLP_TESTS "Build the tests (needs cmocka and busted)" OFF)
 option(MLP_ENGINE_TESTS_ONLY "Build only the engine and its tests, as for another processor" OFF)
@@ -13,9 +17,11 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_definitions(_GNU_SOURCE)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # a layer need not wait for the ones below it to compile
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+add_compile_definitions(${SYSTEM_FEATURES})
 # Without contraction, only the fused multiply-adds that the source spells out are fused.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math ${DIRECT_CALLS}
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
 if(MLP_WERROR)
   add_compile_options(-Werror)
@@ -76,9 +82,14 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET zlib glib-2.0 jansson libprotobuf-c)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CSV_HEADER_FOLDER csv.h REQUIRED)
+find_package(Iconv REQUIRED)
 pkg_check_modules(PANGOCAIRO REQUIRED IMPORTED_TARGET pangocairo)
 pkg_check_modules(READLINE REQUIRED IMPORTED_TARGET readline>=8)
-pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua)
+if(NOT LUA_VERSION MATCHES "^5\\.4")
+  message(FATAL_ERROR "mlp needs Lua 5.4, and pkg-config finds ${LUA_VERSION}")
+endif()
 
 # The ONNX messages are compiled from the format's own schema.
 find_program(PROTOC_C protoc-c REQUIRED)
@@ -91,16 +102,28 @@ target_include_directories(mlp_onnx SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(mlp_onnx PUBLIC PkgConfig::FORMATS)
 set_property(GLOBAL APPEND PROPERTY libmlp_objects $<TARGET_OBJECTS:mlp_onnx>)
 
-add_layer(io mlp_core PkgConfig::FORMATS)
+add_layer(io mlp_core PkgConfig::FORMATS Iconv::Iconv)
+target_include_directories(mlp_io SYSTEM PUBLIC ${CSV_HEADER_FOLDER})
 add_layer(model mlp_io mlp_onnx)
 add_dependencies(mlp_model mlp_onnx)
 add_layer(plot mlp_base PkgConfig::PANGOCAIRO)
 get_property(libmlp_objects GLOBAL PROPERTY libmlp_objects)
+set(libmlp_needs
+  m Threads::Threads Iconv::Iconv ${CSV_LIBRARY} PkgConfig::FORMATS PkgConfig::PANGOCAIRO)
+
+# The program and the Lua module hold a copy, so that they run wherever they are put.
 add_library(libmlp STATIC ${libmlp_objects})
 set_target_properties(libmlp PROPERTIES OUTPUT_NAME mlp)
 target_include_directories(libmlp PUBLIC include)
-target_link_libraries(libmlp PRIVATE
-  m Threads::Threads ${CSV_LIBRARY} PkgConfig::FORMATS PkgConfig::PANGOCAIRO)
+target_link_libraries(libmlp PRIVATE ${libmlp_needs})
+
+# The installed library is shared, so that its users need none of the libraries behind it.
+add_library(libmlp_shared SHARED ${libmlp_objects})
+set_target_properties(libmlp_shared PROPERTIES OUTPUT_NAME mlp EXPORT_NAME mlp
+  LIBRARY_OUTPUT_DIRECTORY shared VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_libraries(libmlp_shared PRIVATE ${libmlp_needs})
+export_only(libmlp_shared "mlp_*")
 
 # The bindings see libmlp's public headers alone.
 file(GLOB_RECURSE lua_sources CONFIGURE_DEPENDS src/lua/mlp/*.lua)
@@ -111,15 +134,34 @@ add_custom_command(OUTPUT lua_sources.c
 file(GLOB bind_sources CONFIGURE_DEPENDS src/bind/*.c)
 add_library(mlp_bind STATIC ${bind_sources} lua_sources.c)
 target_include_directories(mlp_bind PUBLIC src/bind)
-target_link_libraries(mlp_bind PUBLIC libmlp PkgConfig::LUA PRIVATE PkgConfig::FORMATS)
+target_include_directories(mlp_bind SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
+target_link_libraries(mlp_bind PUBLIC libmlp PRIVATE PkgConfig::FORMATS)
+# A program brings Lua along. A module must use its host's, since two copies corrupt each other.
+target_link_libraries(mlp_bind INTERFACE
+  $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:PkgConfig::LUA>)
+
+add_library(mlp_module MODULE src/bind/module.c)
+set_target_properties(mlp_module PROPERTIES OUTPUT_NAME mlp PREFIX "" SUFFIX ".so"
+  LIBRARY_OUTPUT_DIRECTORY lua)
+target_compile_definitions(mlp_module PRIVATE MLP_FOR_STOCK_LUA)
+target_link_libraries(mlp_module PRIVATE mlp_bind)
+target_link_options(mlp_module PRIVATE ${SYMBOLS_FROM_HOST})
+export_only(mlp_module luaopen_mlp)
 
 file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
 add_executable(mlp ${shell_sources})
 target_link_libraries(mlp PRIVATE mlp_bind PkgConfig::READLINE)
 
 add_subdirectory(src/mpi)
+include(scripts/package/install.cmake)
+include(scripts/package/deb.cmake)
 
 if(MLP_TESTS)
   enable_testing()
+  add_executable(xor_example examples/xor.c)
+  target_link_libraries(xor_example PRIVATE libmlp)
+  add_test(NAME xor_example COMMAND xor_example)
+  set_tests_properties(xor_example PROPERTIES
+    PASS_REGULAR_EXPRESSION "0 xor 0 = 0\n0 xor 1 = 1\n1 xor 0 = 1\n1 xor 1 = 0\n$")
   add_subdirectory(tests)
 endif()

@@ -4,6 +4,8 @@
 #include "bind.h"
 #include "loader.h"
 
+#include <dlfcn.h>
+
 static int open_core(lua_State *L) {
     static const luaL_Reg OWNER[] = {
         {"__gc", bind_release}, {"__close", bind_release}, {NULL, NULL}};
@@ -23,7 +25,27 @@ static int open_core(lua_State *L) {
     return 1;
 }
 
+#ifdef MLP_FOR_STOCK_LUA
+/* Closing the state unloads its modules, but the pool's threads go on running this one's code. */
+static void stay_loaded(lua_State *L) {
+    Dl_info self;
+    if (!dladdr(bind_sources, &self) || !dlopen(self.dli_fname, RTLD_NOW | RTLD_NODELETE))
+        luaL_error(L, "mlp cannot keep itself loaded");
+}
+
+static void apply_environment(lua_State *L) {
+    mlp_error error;
+    if (!bind_configure(NULL, &error))
+        luaL_error(L, "%s", error.message);
+}
+#endif
+
 int luaopen_mlp(lua_State *L) {
+#ifdef MLP_FOR_STOCK_LUA
+    luaL_checkversion(L);
+    stay_loaded(L);
+    apply_environment(L);
+#endif
     bind_open_loader(L, open_core);
     bind_require(L, "mlp.api");
     return 1;

@@ -63,15 +63,18 @@ add_layer(debug mlp_core)
 
 set(four_lanes REAL_BITS/2)
 compile_per_type(table.c kernels portable 16 portable)
-compile_per_type(tiny.c iterate portable ${four_lanes} portable -Wno-psabi)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(avx2 -mavx2 -mfma)
   compile_per_type(table.c kernels avx512 64 fma ${avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
   compile_per_type(table.c kernels avx2 32 fma ${avx2})
   compile_per_type(tiny.c iterate fma ${four_lanes} fma ${avx2})
+  # Only processors without AVX2 run the portable iteration. Optimizing it fully would make it
+  # three times as fast, and take a quarter of everyone's build.
+  set(portable_effort -Og)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   compile_per_type(table.c kernels neon 16 portable)
 endif()
+compile_per_type(tiny.c iterate portable ${four_lanes} portable -Wno-psabi ${portable_effort})
 
 if(MLP_ENGINE_TESTS_ONLY)
   get_property(libmlp_objects GLOBAL PROPERTY libmlp_objects)

@@ -1,14 +1,23 @@
 # Sourced by the scripts beside it, after they set $root. Everything here writes to stderr and
 # leaves stdin alone, because both belong to the mlp that starts afterwards.
 
-BUILD_PACKAGES="build-essential cmake pkg-config liblua5.4-dev libreadline-dev zlib1g-dev
+BUILD_PACKAGES="gcc libc6-dev make cmake pkg-config liblua5.4-dev libreadline-dev zlib1g-dev
   libcairo2-dev libpango1.0-dev libcsv-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler
   libonnx-dev"
 TEST_PACKAGES="libcmocka-dev lua-busted locales"
+BUILD_FORMULAE="cmake pkgconf lua@5.4 readline zlib cairo pango libcsv jansson protobuf-c onnx"
 
 has_command() {
   command -v "$1" >/dev/null 2>&1
 }
+
+# Homebrew keeps these off the usual paths.
+if has_command brew; then
+  for formula in lua@5.4 readline zlib; do
+    PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$(brew --prefix)/opt/$formula/lib/pkgconfig
+  done
+  export PKG_CONFIG_PATH
+fi
 
 has_library() {
   has_command pkg-config && pkg-config --exists "$1"
@@ -21,8 +30,9 @@ has_header() {
 # Looks for what the Debian package provides, so that a copy from elsewhere counts too.
 is_present() {
   case $1 in
-    build-essential) has_command cc && has_command make ;;
-    liblua5.4-dev) has_library lua5.4 || has_library lua-5.4 || has_library 'lua >= 5.4' ;;
+    gcc) has_command cc ;;
+    libc6-dev) has_header stdio.h || ! has_command apt-get ;; # elsewhere the compiler brings it
+    liblua5.4-dev) has_library lua5.4 || has_library lua-5.4 || has_library lua54 || has_library 'lua >= 5.4 lua < 5.5' ;;
     libreadline-dev) has_library 'readline >= 8' ;;
     zlib1g-dev) has_library zlib ;;
     libcairo2-dev) has_library cairo ;;
@@ -35,8 +45,8 @@ is_present() {
     libcmocka-dev) has_library cmocka ;;
     lua-busted) has_command busted ;;
     lua-check) has_command luacheck ;;
-    locales) [ -e /usr/share/i18n/locales/de_DE ] ;;
-    cmake | pkg-config | clang-format | clang-tidy | shellcheck) has_command "$1" ;;
+    locales) [ -e /usr/share/i18n/locales/de_DE ] || [ -e /usr/share/locale/de_DE.UTF-8 ] ;;
+    make | cmake | pkg-config | clang-format | clang-tidy | shellcheck) has_command "$1" ;;
     *) dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed' ;;
   esac
 }
@@ -50,6 +60,7 @@ install_missing() {
   [ -n "$missing" ] || return 0
   if ! has_command apt-get; then
     echo "mlp needs these packages (Debian's names); install your system's and try again:$missing" >&2
+    ! has_command brew || echo "to build it with Homebrew, run: brew install $BUILD_FORMULAE" >&2
     exit 1
   fi
   as_root=
@@ -80,6 +91,12 @@ install_from_conda() {
   rm -rf "$prefix"
   micromamba create -y -q -p "$prefix" -c conda-forge "$@" </dev/null >&2
   echo "$*" >"$prefix/packages"
+}
+
+need_language_server() {
+  has_command lua-language-server && return 0
+  install_from_conda tools lua-language-server
+  PATH=$PATH:$root/build/tools/bin
 }
 
 cores() {

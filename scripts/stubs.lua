@@ -1,5 +1,6 @@
 -- Writes the types of the module `mlp` for lua-language-server, from the registry.
 -- usage: scripts/run scripts/stubs.lua FILE.lua
+local require = debug.getregistry()["mlp.require"] -- reaches mlp's own modules
 local arguments = require "mlp.arguments"
 local core = require "mlp.core"
 local manual = require "mlp.shell.manual"
@@ -24,7 +25,7 @@ local NAMES_BY_RESULT = {
 ---What a class has besides its entries.
 local EXTRAS = {
   m = {
-    "@field [integer] number[]",
+    "@field [integer] any",
     "@operator add(mlp.Matrix|table|number): mlp.Matrix",
     "@operator sub(mlp.Matrix|table|number): mlp.Matrix",
     "@operator mul(mlp.Matrix|table|number): mlp.Matrix",

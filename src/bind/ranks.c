@@ -13,6 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
 static const mlp_transport *transport;
 static mlp_world world;
 static bool is_in_sweep;
@@ -43,9 +47,13 @@ bool bind_has_ranks(void) {
     return transport && world.size > 1;
 }
 
-/* Empty where the system has no /proc. MLP_MPI must then name the part. */
+/* Empty where the system does not tell. MLP_MPI must then name the part. */
 static void find_own_folder(char folder[PATH_MAX]) {
-    char *slash = realpath("/proc/self/exe", folder) ? strrchr(folder, '/') : NULL;
+    char program[PATH_MAX] = "/proc/self/exe";
+#ifdef __APPLE__
+    _NSGetExecutablePath(program, &(uint32_t){sizeof program});
+#endif
+    char *slash = realpath(program, folder) ? strrchr(folder, '/') : NULL;
     *(slash ? slash : folder) = '\0';
 }
 

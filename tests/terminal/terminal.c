@@ -3,7 +3,6 @@
 #include "support.h"
 
 #include <poll.h>
-#include <pty.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -11,6 +10,13 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#include <sys/ioctl.h>
+#include <util.h>
+#else
+#include <pty.h>
+#endif
 
 enum { PATIENCE_SECONDS = 30 }; /* only a hang takes this long */
 

@@ -136,7 +136,8 @@ local function run(net, x, y, options, is_part)
   options.on_epoch = options.checkpoint and with_checkpoint(net, options.checkpoint, options.on_epoch)
     or options.on_epoch
   local live = options.live and require("mlp.figures.live").new(net, x, y) or nil
-  options.on_tick = (live or not options.quiet) and progress_drawer(options.epochs, live) or function() end -- a stock Lua notices Ctrl-C only when Lua code runs
+  -- Even a quiet run ticks, since a stock Lua notices Ctrl-C only when Lua code runs.
+  options.on_tick = (live or not options.quiet) and progress_drawer(options.epochs, live) or function() end
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
 

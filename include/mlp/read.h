@@ -5,6 +5,8 @@
 #include "mlp/net.h"
 
 #define MLP_MAX_CELL_BYTES 1000000
+#define MLP_MAX_HEAD_BYTES 64000000 /* up to the end of a text file's first row of data */
+#define MLP_MAX_IDLE_BYTES 10000000 /* of empty rows, blanks and comments on end */
 
 typedef enum { MLP_ANY_FORMAT, MLP_CSV, MLP_IDX, MLP_NPY, MLP_LIBSVM, MLP_FANN } mlp_format;
 typedef enum { MLP_ANY_TASK, MLP_CLASSIFICATION, MLP_REGRESSION } mlp_task;

@@ -21,48 +21,17 @@ static double from_float16(uint64_t bits) {
 }
 
 double mlp_decode(mlp_binary_type type, const uint8_t *bytes) {
-    uint64_t bits = mlp_decode_bits(bytes, type.size, type.is_big_endian),
-             sign = UINT64_C(1) << (8 * type.size - 1);
-    if (type.kind == 'u' || type.kind == 'i')
-        return type.kind == 'u' ? (double)bits : (double)(int64_t)((bits ^ sign) - sign);
-    double value = ((union {
-                       uint64_t bits;
-                       double value;
-                   }){bits})
-                       .value;
-    if (type.kind == 'B' || type.size == 4)
-        value = ((union {
-                    uint32_t bits;
-                    float value;
-                }){(uint32_t)(type.kind == 'B' ? bits << 16 : bits)})
-                    .value;
-    else if (type.size == 2)
-        value = from_float16(bits);
+    uint64_t bits = mlp_decode_bits(bytes, type.size, type.is_big_endian);
+    uint64_t sign = UINT64_C(1) << (8 * type.size - 1);
+    if (type.kind == 'u')
+        return (double)bits;
+    if (type.kind == 'i')
+        return (double)(int64_t)((bits ^ sign) - sign);
+    double value = type.kind == 'B' ? mlp_float_of_bits((uint32_t)bits << 16)
+                   : type.size == 2 ? from_float16(bits)
+                   : type.size == 4 ? mlp_float_of_bits((uint32_t)bits)
+                                    : mlp_double_of_bits(bits);
     return isnan(value) ? NAN : value; /* a NaN's payload could pass for a cell of text */
-}
-
-void mlp_append_bits(GString *out, uint64_t bits, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        g_string_append_c(out, (char)(bits >> 8 * i));
-}
-
-void mlp_append_number(GString *out, double value, size_t size) {
-    if (size == sizeof(float))
-        mlp_append_bits(out,
-                        ((union {
-                            float value;
-                            uint32_t bits;
-                        }){(float)value})
-                            .bits,
-                        size);
-    else
-        mlp_append_bits(out,
-                        ((union {
-                            double value;
-                            uint64_t bits;
-                        }){value})
-                            .bits,
-                        size);
 }
 
 static bool read_numbers(mlp_source *source, mlp_binary_type type, double *numbers, size_t count,
@@ -98,23 +67,25 @@ static bool check_end(mlp_source *source, size_t expected, size_t found, mlp_err
 
 bool mlp_read_array(mlp_source *source, mlp_binary_type type, const double *sizes,
                     size_t dimensions, mlp_block *block, mlp_error *error) {
-    double total = 1;
-    for (size_t i = 0; i < dimensions; i++)
-        total *= sizes[i];
-    if (!(total > 0))
+    double rows = dimensions > 0 ? sizes[0] : 1;
+    double cols = 1;
+    for (size_t i = 1; i < dimensions; i++)
+        cols *= sizes[i];
+    if (!(rows * cols > 0))
         return MLP_REFUSE(error, "%s holds no values: one of its sizes is 0", source->path);
-    if (total > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error,
-                          "%s announces %.3g values and the limit is %d; if that is not its true "
-                          "size, its header is damaged",
-                          source->path, total, MLP_MAX_ELEMENTS);
-    size_t count = (size_t)total, rows = dimensions > 0 ? (size_t)sizes[0] : 1, got = 0;
-    *block = (mlp_block){rows,
-                         count / rows,
-                         count,
-                         count,
+    if (!mlp_check_announced(source->path, rows, cols, error))
+        return false;
+    size_t count = (size_t)(rows * cols);
+    size_t expected = count * type.size;
+    if (mlp_source_rest(source) < expected)
+        return check_end(source, expected, mlp_source_rest(source), error);
+    *block = (mlp_block){.rows = (size_t)rows,
+                         .cols = (size_t)cols,
+                         .count = count,
+                         .capacity = count,
                          .dimensions = dimensions,
                          .second_size = dimensions > 1 ? (size_t)sizes[1] : 1};
+    size_t got = 0;
     bool ok;
     if (type.kind == 'u' && type.size == 1) {
         block->bytes = mlp_alloc(count, 1, error);
@@ -123,5 +94,5 @@ bool mlp_read_array(mlp_source *source, mlp_binary_type type, const double *size
         block->numbers = mlp_alloc(count, sizeof *block->numbers, error);
         ok = block->numbers && read_numbers(source, type, block->numbers, count, &got, error);
     }
-    return ok && check_end(source, count * type.size, got, error);
+    return ok && check_end(source, expected, got, error);
 }

@@ -1,11 +1,12 @@
 #include "cell.h"
 
+#include "buffer.h"
 #include "fail.h"
 #include "mlp/read.h"
 #include "words.h"
 
-#include <glib.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,7 +53,8 @@ static bool take_exponent(scan *s, int *exponent) {
     if (s->at == s->end || (*s->at | 0x20) != 'e')
         return true;
     s->at++;
-    bool is_negative = !skip(s, "+") && skip(s, "-"), has_digits = is_digit(s, 0);
+    bool is_negative = !skip(s, "+") && skip(s, "-");
+    bool has_digits = is_digit(s, 0);
     int size = 0;
     for (; is_digit(s, 0); s->at++)
         size = size < 100000 ? 10 * size + (*s->at - '0') : size;
@@ -68,7 +70,7 @@ static double convert(scan *s, int exponent) {
     if (s->digits <= 19 && s->mantissa <= UINT64_C(1) << 53 && abs(exponent) <= 22)
         return exponent < 0 ? (double)s->mantissa / POWERS[-exponent]
                             : (double)s->mantissa * POWERS[exponent];
-    g_snprintf(s->plain + s->length, 16, "e%d", exponent);
+    snprintf(s->plain + s->length, 16, "e%d", exponent);
     return strtod(s->plain, NULL); /* it has no decimal mark for a locale to misread */
 }
 
@@ -82,7 +84,8 @@ bool mlp_parse_number(const char *text, size_t length, mlp_number_style style, d
     s.digits = 0;
     bool is_negative =
         !is_digit(&s, 0) && !skip(&s, "+") && (skip(&s, "-") || skip(&s, MINUS_SIGN));
-    int whole = take_digits(&s), fraction = 0;
+    int whole = take_digits(&s);
+    int fraction = 0;
     if (style.reads_groups && whole >= 1 && whole <= 3 && s.digits == whole &&
         !take_groups(&s, style.decimal))
         return false;
@@ -113,7 +116,7 @@ bool mlp_is_gap(const char *text, size_t length) {
     return false;
 }
 
-static bool matches(GRegex **cache, const char *pattern, const char *text) {
+bool mlp_matches(GRegex **cache, const char *pattern, const char *text) {
     if (g_once_init_enter(cache))
         g_once_init_leave(cache, g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
     return strlen(text) < 60 && g_regex_match(*cache, text, 0, NULL);
@@ -121,7 +124,7 @@ static bool matches(GRegex **cache, const char *pattern, const char *text) {
 
 bool mlp_is_date(const char *text) {
     static GRegex *date;
-    return matches(
+    return mlp_matches(
         &date,
         "^(\\d{1,4}([-/.])\\d{1,2}\\2\\d{1,4}|\\d{1,2}[- ]\\p{L}{3,9}[- ]\\d{2,4})([T ]\\d.*)?$",
         text);
@@ -130,27 +133,50 @@ bool mlp_is_date(const char *text) {
 bool mlp_is_dressed_number(const char *text) {
     static GRegex *dressed;
     return !mlp_is_date(text) &&
-           matches(&dressed,
-                   "^([-+−(<>~≈]{0,2}\\p{Sc}?\\s?[-−]?[.,]?\\p{Nd}[\\p{Nd}．.,'\\s]*(e["
-                   "-+]?\\d+)?\\s?[\\p{L}\\p{Sc}\\p{So}%/²³]{0,5}[-)*]?"
-                   "|[-+]?inf(inity)?|#[\\p{L}/0]+[!?])$",
-                   text);
+           mlp_matches(&dressed,
+                       "^([-+−(<>~≈]{0,2}\\p{Sc}?\\s?[-−]?[.,]?\\p{Nd}[\\p{Nd}．.,'\\s]*"
+                       "(e[-+]?\\d+)?\\s?[\\p{L}\\p{Sc}\\p{So}%/²³]{0,5}[-)*]?"
+                       "|[-+]?inf(inity)?|#[\\p{L}/0]+[!?])$",
+                       text);
 }
 
-/* Compatibility forms, one letter case, single spaces, and no final period. */
-static char *fold(const char *text) {
-    char *normal = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC), *key = g_utf8_casefold(normal, -1),
-         *out = key;
+/* A piece ends before an ASCII letter if it can, since nothing combines across that. */
+static size_t piece_length(const char *text) {
+    enum { MOST_BYTES = 512 };
+    size_t length = strnlen(text, MOST_BYTES);
+    size_t end = length;
+    while (end > 0 && text[end] & 0x80)
+        end--;
+    return end > 0 ? end : (size_t)(g_utf8_prev_char(text + length + 1) - text);
+}
+
+/* GLib gets the text in pieces: it takes quadratic time over a run of accents, and it cannot report
+ * a lack of memory. */
+static bool add_normalized(mlp_buffer *key, const char *text, mlp_error *error) {
+    if (g_str_is_ascii(text))
+        return mlp_buffer_add(key, text, strlen(text) + 1, error);
+    for (size_t length; *text; text += length) {
+        length = piece_length(text);
+        char *normal = g_utf8_normalize(text, (gssize)length, G_NORMALIZE_NFKC);
+        char *folded = g_utf8_casefold(normal, -1);
+        mlp_buffer_add(key, folded, strlen(folded), error);
+        g_free(normal);
+        g_free(folded);
+    }
+    return mlp_buffer_add(key, "", 1, error);
+}
+
+/* Lower case, single spaces, and no final period. */
+static void simplify(char *key) {
+    char *out = key;
     for (const char *in = key; *in; in++)
         if (!g_ascii_isspace(*in))
-            *out++ = *in;
+            *out++ = g_ascii_tolower(*in);
         else if (out > key && out[-1] != ' ')
             *out++ = ' ';
     while (out > key + 1 && (out[-1] == ' ' || out[-1] == '.'))
         out--;
     *out = '\0';
-    g_free(normal);
-    return key;
 }
 
 /* Long codes keep their digits, which a double could not tell apart. */
@@ -163,9 +189,12 @@ bool mlp_word_in_style(mlp_word *word, const char *text, mlp_number_style style,
         mlp_spell_number(number + 0.0, key);
         return mlp_word_new(word, text, key, number, error);
     }
-    char *key = fold(text);
-    bool ok = mlp_word_new(word, text, key, NAN, error);
-    g_free(key);
+    mlp_buffer key = {0};
+    bool ok = add_normalized(&key, text, error);
+    if (ok)
+        simplify(key.bytes);
+    ok = ok && mlp_word_new(word, text, key.bytes, NAN, error);
+    free(key.bytes);
     return ok;
 }
 

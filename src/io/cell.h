@@ -4,6 +4,8 @@
 
 #include "mlp/data.h"
 
+#include <glib.h>
+
 typedef struct {
     char decimal;      /* '.' or ',' */
     bool reads_groups; /* the mark is certain, so the other one, or a space, can part thousands */
@@ -24,6 +26,9 @@ bool mlp_is_gap(const char *text, size_t length);
 bool mlp_is_dressed_number(const char *text);
 
 bool mlp_is_date(const char *text);
+
+/* Matches a short text, in either letter case. `*cache` starts as NULL and is never freed. */
+bool mlp_matches(GRegex **cache, const char *pattern, const char *text);
 
 bool mlp_word_in_style(mlp_word *word, const char *text, mlp_number_style style, mlp_error *error);
 

@@ -31,46 +31,48 @@ static double *cell_at(const survey *s, size_t row) {
 }
 
 /* Numbers that were read before the column showed any text get a spelling too. */
-static void spell_numbers(survey *s) {
+static bool spell_numbers(survey *s, mlp_error *error) {
     for (size_t row = 0; row < s->draft->cells.rows; row++) {
         char text[MLP_NUMBER_SIZE];
-        bool is_new;
         if (isnan(*cell_at(s, row)))
             continue;
         mlp_spell_number(*cell_at(s, row), text);
-        *cell_at(s, row) = mlp_draft_intern(
-            s->draft, s->col, g_strdelimit(text, ".", s->draft->style.decimal), 0, &is_new);
+        g_strdelimit(text, ".", s->draft->style.decimal);
+        if (!mlp_draft_intern(s->draft, s->col, text, 0, cell_at(s, row), error))
+            return false;
     }
+    return true;
 }
 
 static bool take_survey(survey *s, mlp_error *error) {
-    const GPtrArray *all = s->draft->spellings[s->col].all;
-    s->varieties = mlp_alloc_zeroed(all->len, sizeof *s->varieties, error);
+    const mlp_spellings *spellings = &s->draft->texts[s->col].spellings;
+    s->varieties = mlp_alloc_zeroed(spellings->count, sizeof *s->varieties, error);
     if (!s->varieties)
         return false;
-    s->variety_count = all->len;
+    s->variety_count = spellings->count;
     for (size_t row = 0, place; row < s->draft->cells.rows; row++)
         if (mlp_is_text_cell(*cell_at(s, row), &place))
             s->varieties[place].count++;
     size_t plain_texts = 0;
-    for (size_t i = 0; i < all->len; i++) {
+    for (size_t i = 0; i < spellings->count; i++) {
         variety *v = &s->varieties[i];
-        v->spelling = all->pdata[i];
+        v->spelling = spellings->all[i];
         const char *text = v->spelling->text;
         bool is_number = mlp_parse_number(text, strlen(text), s->draft->style, &v->word.number);
         /* Patterns are slow, and settle nothing once a tenth of the rows is plain text. */
         bool may_be = !is_number && 10 * plain_texts <= s->draft->cells.rows;
-        bool is_date = may_be && mlp_is_date(text),
-             is_dressed = may_be && !is_date && mlp_is_dressed_number(text);
+        bool is_date = may_be && mlp_is_date(text);
+        bool is_dressed = may_be && !is_date && mlp_is_dressed_number(text);
         plain_texts += is_number || is_date || is_dressed ? 0 : v->count;
         s->filled += v->count;
         s->numbers += is_number ? v->count : 0;
         s->dressed += is_dressed ? v->count : 0;
         s->text_kinds += !is_number;
         s->dates += is_date ? v->count : 0;
-        s->has_fractions =
-            s->has_fractions || (v->count > 0 && (is_number || is_dressed) && strpbrk(text, ".,"));
-        s->first_text = !s->first_text && !is_number && v->count > 0 ? v->spelling : s->first_text;
+        if (v->count > 0 && (is_number || is_dressed) && strpbrk(text, ".,"))
+            s->has_fractions = true;
+        if (v->count > 0 && !is_number && !s->first_text)
+            s->first_text = v->spelling;
     }
     return mlp_keep_going(error);
 }
@@ -89,8 +91,8 @@ static bool is_spoiled_numbers(const survey *s) {
 }
 
 static bool refuse_text(const survey *s, mlp_error *error) {
-    const char *text = s->first_text->text,
-               *remedy = "write a plain number or leave the cell empty, or name the column in "
+    const char *text = s->first_text->text;
+    const char *remedy = "write a plain number or leave the cell empty, or name the column in "
                          "categorical or ignore";
     if (mlp_is_any_number(text))
         remedy = s->draft->style.decimal == '.' ? "if the comma is a decimal mark, give decimal = "
@@ -188,8 +190,9 @@ static bool settle(survey *s, bool is_categorical, bool is_kept, mlp_error *erro
     bool is_free = !is_categorical && column->role != MLP_IGNORED;
     if (is_free && is_spoiled_numbers(s))
         return refuse_text(s, error);
-    if (is_free && column->role == MLP_FEATURE && !is_kept &&
-        (column->reason = reason_to_ignore(s)))
+    if (is_free && column->role == MLP_FEATURE && !is_kept)
+        column->reason = reason_to_ignore(s);
+    if (column->reason)
         column->role = MLP_IGNORED;
     bool is_nearly_numeric = 2 * s->numbers > s->filled;
     if (is_free && is_nearly_numeric && (column->role != MLP_IGNORED || s->text_kinds <= 3))
@@ -210,14 +213,13 @@ static bool settle(survey *s, bool is_categorical, bool is_kept, mlp_error *erro
 bool mlp_settle_column(mlp_draft *draft, size_t col, bool is_categorical, bool is_kept,
                        mlp_error *error) {
     survey s = {.draft = draft, .col = col, .column = &draft->table->columns[col]};
-    if (is_categorical)
-        mlp_draft_keep_spellings(draft, col);
-    if (!draft->spellings[col].all || !draft->cells.numbers)
+    if (!(is_categorical || draft->texts[col].is_spelled) || !draft->cells.numbers)
         return true;
-    spell_numbers(&s);
-    bool ok = take_survey(&s, error) && settle(&s, is_categorical, is_kept, error);
+    bool ok = spell_numbers(&s, error) && take_survey(&s, error) &&
+              settle(&s, is_categorical, is_kept, error);
     for (size_t i = 0; i < s.variety_count; i++)
         free(s.varieties[i].word.text);
     free(s.varieties);
+    mlp_spellings_free(&draft->texts[col].spellings);
     return ok;
 }

@@ -1,8 +1,11 @@
 /* The separator and the decimal mark. */
 #include "dialect.h"
 
+#include "alloc.h"
 #include "fail.h"
 #include "splitter.h"
+
+#include <stdlib.h>
 
 enum { MOST_ROWS = 1000 };
 
@@ -12,37 +15,41 @@ typedef struct {
     mlp_sample_row row;
 } sampler;
 
-static bool take_cell(mlp_splitter *splitter, char *text, size_t length) {
+static void free_row(mlp_sample_row *row) {
+    free(row->texts.bytes);
+    free(row->starts.bytes);
+}
+
+static bool take_cell(mlp_splitter *splitter, const char *text, size_t length) {
     mlp_sample_row *row = &((sampler *)splitter)->row;
-    if (!row->cells)
-        *row = (mlp_sample_row){.line = splitter->line,
-                                .cells = g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_add(row->cells, g_strdup(text));
+    uint32_t start = (uint32_t)row->texts.size;
+    row->line = splitter->line;
+    row->width++;
     row->filled += length > 0;
     row->numbers += mlp_is_any_number(text);
-    return row->cells->len <= MLP_MAX_COLUMNS ||
-           MLP_REFUSE(splitter->error, "%s, line %zu has more than %d columns, which is the limit",
-                      splitter->path, splitter->line, MLP_MAX_COLUMNS);
+    return mlp_buffer_add(&row->starts, &start, sizeof start, splitter->error) &&
+           mlp_buffer_add(&row->texts, text, length + 1, splitter->error);
 }
 
 static bool take_row(mlp_splitter *splitter) {
     sampler *s = (sampler *)splitter;
     if (s->row.filled > 0)
-        g_array_append_val(s->sample->rows, s->row);
+        s->sample->rows[s->sample->count++] = s->row;
     else
-        g_ptr_array_unref(s->row.cells);
-    s->row.cells = NULL;
-    return s->sample->rows->len < MOST_ROWS;
+        free_row(&s->row);
+    s->row = (mlp_sample_row){0};
+    return s->sample->count < MOST_ROWS;
 }
 
 /* Wide rows weigh more, so that a few lines of title cannot outvote a short table. */
 static void find_width(mlp_sample *sample) {
-    for (size_t i = 0; i < sample->rows->len; i++) {
-        size_t width = mlp_sample_row_at(sample, i)->cells->len, rows = 0, numbers = 0;
-        for (size_t j = i; j < sample->rows->len && width != sample->width; j++) {
-            const mlp_sample_row *row = mlp_sample_row_at(sample, j);
-            rows += row->cells->len == width;
-            numbers += row->cells->len == width ? row->numbers : 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t width = sample->rows[i].width;
+        size_t rows = 0, numbers = 0;
+        for (size_t j = i; j < sample->count && width != sample->width; j++) {
+            const mlp_sample_row *row = &sample->rows[j];
+            rows += row->width == width;
+            numbers += row->width == width ? row->numbers : 0;
         }
         if (rows * MIN(width, 4) > sample->regular_rows * MIN(sample->width, 4)) {
             sample->width = width;
@@ -56,26 +63,24 @@ static void find_width(mlp_sample *sample) {
 static bool split_head(const mlp_source *source, char separator, size_t skip, mlp_sample *sample,
                        mlp_error *error) {
     *sample = (mlp_sample){.separator = separator,
-                           .rows = g_array_new(FALSE, FALSE, sizeof(mlp_sample_row))};
-    sampler s = {{take_cell, take_row, source->path, separator, skip, error, .line = 0},
+                           .rows = mlp_alloc(MOST_ROWS, sizeof *sample->rows, error)};
+    if (!sample->rows)
+        return false;
+    sampler s = {.splitter = {take_cell, take_row, source->path, separator, skip, .error = error},
                  .sample = sample};
-    char *copy = g_strconcat(" ", source->head + source->head_used, NULL);
+    const char *head = mlp_source_text(source);
     mlp_splitter_start(&s.splitter);
-    bool ok = mlp_splitter_feed(&s.splitter, copy + 1, strlen(copy + 1));
+    bool ok = mlp_splitter_feed(&s.splitter, head, strlen(head));
     ok = mlp_splitter_end(&s.splitter, ok && source->is_head_whole) && ok;
-    if (s.row.cells)
-        g_ptr_array_unref(s.row.cells);
-    g_free(copy);
+    free_row(&s.row);
     find_width(sample);
-    return ok || sample->rows->len == MOST_ROWS;
+    return ok || sample->count == MOST_ROWS;
 }
 
 void mlp_sample_free(mlp_sample *sample) {
-    for (size_t i = 0; sample->rows && i < sample->rows->len; i++)
-        g_ptr_array_unref(mlp_sample_row_at(sample, i)->cells);
-    if (sample->rows)
-        g_array_unref(sample->rows);
-    sample->rows = NULL;
+    for (size_t i = 0; i < sample->count; i++)
+        free_row(&sample->rows[i]);
+    free(sample->rows);
 }
 
 /* The right separator gives even rows and the most numbers. Blanks also part ordinary words, so
@@ -93,28 +98,35 @@ static bool is_better(const mlp_sample *a, const mlp_sample *b) {
                                                     : a->regular_rows > b->regular_rows;
 }
 
+/* A first line such as sep=; is a hint for Excel. */
+static char hinted_separator(const char *head) {
+    bool is_hint = g_ascii_strncasecmp(head, "sep=", 4) == 0 && head[4] && strchr("\r\n", head[5]);
+    return (char)(is_hint ? head[4] : '\0');
+}
+
 bool mlp_take_sample(const mlp_source *source, mlp_sample *sample, mlp_error *error) {
-    const char *head = source->head + source->head_used;
-    char given = source->options->separator;
-    size_t skip = source->options->skip;
-    if (g_ascii_strncasecmp(head, "sep=", 4) == 0 && head[4] &&
-        strchr("\r\n", head[5])) { /* a hint for Excel */
-        given = (char)(given ? given : head[4]);
-        skip = MAX(skip, 1);
-    }
+    const char *head = mlp_source_text(source);
+    char hint = hinted_separator(head);
+    char given = (char)(source->options->separator ? source->options->separator : hint);
+    size_t skip = mlp_max(source->options->skip, hint ? 1 : 0);
     bool ok = split_head(source, (char)(given ? given : '\t'), skip, sample, error);
     for (const char *separator = given ? "" : ";,| "; *separator; separator++) {
-        mlp_sample other = {0};
+        if (!ok && error->status == MLP_NO_MEMORY)
+            return false; /* what is left to compare could point to a wrong separator */
+        if (!strchr(head, *separator))
+            continue;
+        mlp_sample other;
         mlp_error other_error;
-        bool is_other_ok =
-            !strchr(head, *separator) || split_head(source, *separator, skip, &other, &other_error);
-        bool is_over_limit =
-            !is_other_ok && other.rows->len == 0 && sample->rows->len <= 1 && *separator != ' ';
-        if (other.rows && (is_better(&other, sample) || (is_over_limit && sample->width < 2))) {
+        bool is_other_ok = split_head(source, *separator, skip, &other, &other_error);
+        bool is_over_limit = !is_other_ok && other.count == 0 && sample->count <= 1 &&
+                             sample->width < 2 && *separator != ' ';
+        bool lacks_memory = !is_other_ok && other_error.status == MLP_NO_MEMORY;
+        if (is_better(&other, sample) || is_over_limit || lacks_memory) {
             mlp_sample_free(sample);
             *sample = other;
             ok = is_other_ok;
-            *error = ok ? *error : other_error;
+            if (!ok)
+                *error = other_error;
         } else {
             mlp_sample_free(&other);
         }
@@ -130,9 +142,9 @@ typedef struct {
 bool mlp_find_number_style(const mlp_sample *sample, size_t first_data, mlp_draft *draft,
                            mlp_error *error) {
     evidence only[2] = {{0}}, either[2] = {{0}}; /* with a point, with a comma */
-    for (size_t i = first_data; i < sample->rows->len; i++) {
-        const mlp_sample_row *row = mlp_sample_row_at(sample, i);
-        for (size_t col = 0; col < row->cells->len; col++) {
+    for (size_t i = first_data; i < sample->count; i++) {
+        const mlp_sample_row *row = &sample->rows[i];
+        for (size_t col = 0; col < row->width; col++) {
             const char *text = mlp_sample_cell(row, col);
             double number;
             if (!strpbrk(text, ".,"))

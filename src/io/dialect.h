@@ -6,26 +6,26 @@
 
 typedef struct {
     size_t line;
-    GPtrArray *cells;       /* of strings */
+    mlp_buffer texts;  /* each with its NUL */
+    mlp_buffer starts; /* a uint32_t for each cell: its place in `texts` */
+    size_t width;
     size_t filled, numbers; /* cells that are not empty, and that are numbers in some style */
 } mlp_sample_row;
 
 /* The first rows that are not empty. */
 typedef struct {
     char separator;
-    GArray *rows;
+    size_t count;
+    mlp_sample_row *rows;
     size_t width;           /* the commonest number of cells */
     size_t regular_rows;    /* that have it */
     size_t regular_numbers; /* in those */
 } mlp_sample;
 
-static inline const mlp_sample_row *mlp_sample_row_at(const mlp_sample *sample, size_t index) {
-    return &g_array_index(sample->rows, mlp_sample_row, index);
-}
-
 /* Empty beyond the row's end. */
 static inline const char *mlp_sample_cell(const mlp_sample_row *row, size_t col) {
-    return col < row->cells->len ? row->cells->pdata[col] : "";
+    const uint32_t *starts = row->starts.bytes;
+    return col < row->width ? (const char *)row->texts.bytes + starts[col] : "";
 }
 
 /* Finds the separator, unless the options give it. The sample needs freeing even if this fails. */

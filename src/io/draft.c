@@ -5,6 +5,7 @@
 #include "words.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error) {
@@ -15,13 +16,13 @@ bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error) {
                           ? block->capacity
                           : mlp_min(2 * block->capacity + 1024, MLP_MAX_ELEMENTS);
     bool is_wide = needs_numbers || block->numbers;
-    void *cells = mlp_resize(block->numbers ? (void *)block->numbers : block->bytes, capacity,
-                             is_wide ? sizeof(double) : 1, error);
+    void *cells =
+        mlp_resize(mlp_block_memory(block), capacity, is_wide ? sizeof(double) : 1, error);
     if (!cells)
         return false;
+    /* Bytes widen from the end, so that none is overwritten before it is read. */
     if (is_wide && !block->numbers)
-        for (size_t i = block->count;
-             i-- > 0;) /* from the end, so no byte is overwritten before it is read */
+        for (size_t i = block->count; i-- > 0;)
             ((double *)cells)[i] = ((const uint8_t *)cells)[i];
     block->numbers = is_wide ? cells : NULL;
     block->bytes = is_wide ? NULL : cells;
@@ -29,46 +30,64 @@ bool mlp_block_grow(mlp_block *block, bool needs_numbers, mlp_error *error) {
     return true;
 }
 
-static bool name_column(mlp_draft *draft, size_t col, const char *given, GHashTable *taken,
-                        mlp_error *error) {
-    mlp_word *name = &draft->table->columns[col].name;
+bool mlp_check_columns(const char *path, double cols, mlp_error *error) {
+    return cols <= MLP_MAX_COLUMNS || MLP_REFUSE(error, "%s has %.0f columns and the limit is %d",
+                                                 path, cols, MLP_MAX_COLUMNS);
+}
+
+bool mlp_check_announced(const char *path, double rows, double cols, mlp_error *error) {
+    if (rows * cols > MLP_MAX_ELEMENTS)
+        return MLP_REFUSE(error,
+                          "%s announces %.3g values and the limit is %d; if that is not its true "
+                          "size, its header is damaged",
+                          path, rows * cols, MLP_MAX_ELEMENTS);
+    return mlp_check_columns(path, cols, error);
+}
+
+static bool make_up_name(mlp_draft *draft, size_t col, mlp_error *error) {
     size_t features = draft->cells.cols;
-    char made[40];
+    char name[40];
     if (col < features)
-        g_snprintf(made, sizeof made, "x%zu", col + 1);
+        snprintf(name, sizeof name, "x%zu", col + 1);
+    else if (draft->targets.cols > 1)
+        snprintf(name, sizeof name, "y%zu", col - features + 1);
     else
-        g_snprintf(made, sizeof made,
-                   draft->targets.cols > 1 ? "y%zu"
-                   : draft->has_labels     ? "label"
-                                           : "y",
-                   col - features + 1);
-    if (!given || !*given)
-        return mlp_word_new(name, made, made, NAN, error);
-    char *unique =
-        g_hash_table_contains(taken, given) ? g_strdup_printf("%s (%zu)", given, col + 1) : NULL;
-    if (unique)
-        mlp_draft_note(draft, "column %zu repeats a name, so it is called '%.60s'", col + 1,
-                       unique);
-    g_hash_table_add(taken, (void *)given);
-    bool ok = mlp_word_of_text(name, unique ? unique : given, error);
-    g_free(unique);
+        g_strlcpy(name, draft->has_labels ? "label" : "y", sizeof name);
+    return mlp_word_new(&draft->table->columns[col].name, name, name, NAN, error);
+}
+
+/* A name that is taken gets the number of its column. */
+static bool take_name(mlp_draft *draft, size_t col, const char *given, mlp_spellings *taken,
+                      mlp_error *error) {
+    mlp_word *name = &draft->table->columns[col].name;
+    const mlp_spelling *spelling = mlp_spellings_add(taken, given, col, error);
+    if (!spelling || spelling->first_line == col)
+        return spelling && mlp_word_of_text(name, given, error);
+    size_t size = strlen(given) + sizeof " (1000000)";
+    char *unique = mlp_alloc(size, 1, error);
+    if (!unique)
+        return false;
+    snprintf(unique, size, "%s (%zu)", given, col + 1);
+    mlp_draft_note(draft, "column %zu repeats a name, so it is called '%.60s'", col + 1, unique);
+    bool ok = mlp_word_of_text(name, unique, error);
+    free(unique);
     return ok;
 }
 
-bool mlp_draft_name_columns(mlp_draft *draft, char *const *names, mlp_error *error) {
+bool mlp_draft_name_columns(mlp_draft *draft, const char *const *names, mlp_error *error) {
     mlp_table *table = draft->table;
     size_t count = draft->cells.cols + draft->targets.cols;
-    if (count > MLP_MAX_COLUMNS)
-        return MLP_REFUSE(error, "%s has %zu columns and the limit is %d", draft->path, count,
-                          MLP_MAX_COLUMNS);
+    if (!mlp_check_columns(draft->path, (double)count, error))
+        return false;
     table->columns = mlp_alloc_zeroed(count, sizeof *table->columns, error);
     table->column_count = table->columns ? count : 0;
     table->has_names = names != NULL;
-    GHashTable *taken = g_hash_table_new(g_str_hash, g_str_equal);
+    mlp_spellings taken = {0};
     bool ok = table->columns != NULL;
     for (size_t col = 0; ok && col < count; col++)
-        ok = name_column(draft, col, names ? names[col] : NULL, taken, error);
-    g_hash_table_unref(taken);
+        ok = names && names[col] && *names[col] ? take_name(draft, col, names[col], &taken, error)
+                                                : make_up_name(draft, col, error);
+    mlp_spellings_free(&taken);
     return ok;
 }
 
@@ -78,17 +97,14 @@ static bool refuse_column(const mlp_draft *draft, mlp_column_ref ref, const char
     if (!ref.name)
         return MLP_REFUSE(error, "%s names column %zu, but %s has columns 1 to %zu", option,
                           ref.number, draft->path, table->column_count);
-    GString *names = g_string_new(NULL);
+    char names[600] = "";
     size_t listed = 0;
-    for (; listed < table->column_count && names->len < 500; listed++)
-        g_string_append_printf(names, "%s%.60s", listed ? ", " : "",
-                               table->columns[listed].name.text);
-    mlp_describe_failure(
-        error, MLP_INVALID, "%s names the column '%.80s', but those of %s are: %s%s%s", option,
-        ref.name, draft->path, names->str, listed < table->column_count ? " and more" : "",
-        table->has_names ? "" : " (it has no header, so give a number)");
-    g_string_free(names, TRUE);
-    return false;
+    for (size_t length = 0; listed < table->column_count && length < 500; listed++)
+        length += (size_t)snprintf(names + length, sizeof names - length, "%s%.60s",
+                                   listed ? ", " : "", table->columns[listed].name.text);
+    return MLP_REFUSE(error, "%s names the column '%.80s', but those of %s are: %s%s%s", option,
+                      ref.name, draft->path, names, listed < table->column_count ? " and more" : "",
+                      table->has_names ? "" : " (it has no header, so give a number)");
 }
 
 bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
@@ -108,50 +124,34 @@ bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const cha
     return *place < table->column_count || refuse_column(draft, ref, option, error);
 }
 
-void mlp_draft_keep_spellings(mlp_draft *draft, size_t col) {
-    if (!draft->spellings[col].all)
-        draft->spellings[col] = (mlp_spellings){g_hash_table_new(g_str_hash, g_str_equal),
-                                                g_ptr_array_new_with_free_func(g_free)};
-}
-
-double mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, bool *is_new) {
-    mlp_spellings *spellings = &draft->spellings[col];
-    mlp_draft_keep_spellings(draft, col);
-    mlp_spelling *spelling = g_hash_table_lookup(spellings->by_text, text);
-    *is_new = !spelling;
-    if (!spelling) {
-        size_t size = strlen(text) + 1;
-        spelling = g_malloc(sizeof *spelling + size);
-        *spelling = (mlp_spelling){spellings->all->len, line};
-        g_hash_table_insert(spellings->by_text, memcpy(spelling->text, text, size), spelling);
-        g_ptr_array_add(spellings->all, spelling);
-    }
-    return mlp_text_cell(spelling->place);
+bool mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, double *cell,
+                      mlp_error *error) {
+    draft->texts[col].is_spelled = true;
+    const mlp_spelling *spelling =
+        mlp_spellings_add(&draft->texts[col].spellings, text, line, error);
+    if (spelling)
+        *cell = mlp_double_of_bits(MLP_TEXT_TAG | spelling->place);
+    return spelling != NULL;
 }
 
 void mlp_draft_note(mlp_draft *draft, const char *format, ...) {
     enum { MOST_BYTES = 3000 };
-    if (draft->notes->len > MOST_BYTES)
+    size_t length = strlen(draft->notes);
+    if (length > MOST_BYTES)
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(draft->notes, format, arguments);
+    vsnprintf(draft->notes + length, sizeof draft->notes - length, format, arguments);
     va_end(arguments);
-    g_string_append(draft->notes, draft->notes->len > MOST_BYTES ? "\nand so on\n" : "\n");
+    bool is_last = strlen(draft->notes) >= MOST_BYTES;
+    g_strlcat(draft->notes, is_last ? "\nand so on\n" : "\n", sizeof draft->notes);
 }
 
 void mlp_draft_free(mlp_draft *draft) {
-    for (size_t col = 0; draft->spellings && col < draft->cells.cols; col++) {
-        if (draft->spellings[col].all) {
-            g_hash_table_unref(draft->spellings[col].by_text);
-            g_ptr_array_unref(draft->spellings[col].all);
-        }
-    }
-    free(draft->spellings);
-    free(draft->cells.bytes);
-    free(draft->cells.numbers);
-    free(draft->targets.bytes);
-    free(draft->targets.numbers);
-    g_string_free(draft->notes, TRUE);
+    for (size_t col = 0; draft->texts && col < draft->cells.cols; col++)
+        mlp_spellings_free(&draft->texts[col].spellings);
+    free(draft->texts);
+    free(mlp_block_memory(&draft->cells));
+    free(mlp_block_memory(&draft->targets));
     mlp_table_free(draft->table);
 }

@@ -2,8 +2,10 @@
 #ifndef MLP_DRAFT_H
 #define MLP_DRAFT_H
 
+#include "bits.h"
 #include "cell.h"
 #include "source.h"
+#include "spellings.h"
 
 #include <glib.h>
 #include <string.h>
@@ -31,6 +33,10 @@ static inline bool mlp_block_add(mlp_block *block, double cell, mlp_error *error
     return true;
 }
 
+static inline void *mlp_block_memory(const mlp_block *block) {
+    return block->numbers ? (void *)block->numbers : block->bytes;
+}
+
 static inline double mlp_block_cell(const mlp_block *block, size_t row, size_t col) {
     return block->numbers ? block->numbers[row * block->cols + col]
                           : block->bytes[row * block->cols + col];
@@ -39,57 +45,42 @@ static inline double mlp_block_cell(const mlp_block *block, size_t row, size_t c
 /* Until the end, a cell of text is a NaN that carries its place in its column's spellings. */
 #define MLP_TEXT_TAG UINT64_C(0x7ffc000000000000)
 
-static inline double mlp_text_cell(size_t place) {
-    return ((union {
-               uint64_t bits;
-               double cell;
-           }){MLP_TEXT_TAG | place})
-        .cell;
-}
-
 static inline bool mlp_is_text_cell(double cell, size_t *place) {
-    uint64_t bits = ((union {
-                        double cell;
-                        uint64_t bits;
-                    }){cell})
-                        .bits;
+    uint64_t bits = mlp_bits_of_double(cell);
     *place = bits & UINT32_MAX;
     return bits >> 32 == MLP_TEXT_TAG >> 32;
 }
 
 typedef struct {
-    size_t place, first_line;
-    char text[];
-} mlp_spelling;
-
-typedef struct {
-    GHashTable *by_text; /* NULL while the column has held only numbers */
-    GPtrArray *all;      /* owns them */
-} mlp_spellings;
+    bool is_spelled; /* it may turn out to be text, so its numbers go into `spellings` too */
+    mlp_spellings spellings;
+} mlp_column_texts;
 
 typedef struct {
     const char *path;
     const mlp_read_options *options;
     mlp_table *table;
     mlp_block cells;
-    mlp_block targets;        /* of a format that carries them apart; else empty */
-    mlp_spellings *spellings; /* for each column of delimited text; else NULL */
+    mlp_block targets;       /* of a format that carries them apart; else empty */
+    mlp_column_texts *texts; /* for each column of delimited text; else NULL */
     mlp_number_style style;
     bool has_labels; /* the format says that the targets are classes */
-    GString *notes;
+    char notes[4096];
 } mlp_draft;
 
+/* Against the limits. The numbers are doubles because a header can announce any. */
+bool mlp_check_columns(const char *path, double cols, mlp_error *error);
+bool mlp_check_announced(const char *path, double rows, double cols, mlp_error *error);
+
 /* Gives the table its columns. A NULL name, or list of names, gives x1, x2 and so on. */
-bool mlp_draft_name_columns(mlp_draft *draft, char *const *names, mlp_error *error);
+bool mlp_draft_name_columns(mlp_draft *draft, const char *const *names, mlp_error *error);
 
 bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
                            size_t *place, mlp_error *error);
 
-/* From now on the column's numbers are interned too. */
-void mlp_draft_keep_spellings(mlp_draft *draft, size_t col);
-
-/* The cell that stands for this text in that column. */
-double mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, bool *is_new);
+/* Finds the cell that stands for this text in that column. */
+bool mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, double *cell,
+                      mlp_error *error);
 
 void mlp_draft_note(mlp_draft *draft, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -1,6 +1,7 @@
 /* FANN: "rows inputs outputs", then each row's inputs and outputs, parted by any white space. */
 #include "draft.h"
 #include "fail.h"
+#include "tokens.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static size_t words_in_line(const char **at) {
 
 /* A table of three columns can start the same way, so the lines or the total must fit too. */
 bool mlp_looks_like_fann(const mlp_source *source) {
-    const char *at = source->head + source->head_used;
+    const char *at = mlp_source_text(source);
     size_t sizes[3];
     for (size_t i = 0; i < 3; i++) {
         char *rest;
@@ -27,8 +28,10 @@ bool mlp_looks_like_fann(const mlp_source *source) {
     }
     if (!strchr("\r\n", at[strspn(at, " \t")]))
         return false;
-    size_t first = words_in_line(&at), second = words_in_line(&at), total = first + second;
-    while (*at)
+    size_t first = words_in_line(&at);
+    size_t second = words_in_line(&at);
+    size_t total = first + second;
+    while (*at && source->is_head_whole)
         total += words_in_line(&at);
     bool has_shape = (first == sizes[1] && second == sizes[2]) || first == sizes[1] + sizes[2];
     return (has_shape && (first != 3 || second != 3)) ||
@@ -47,6 +50,7 @@ static bool next_number(mlp_tokens *tokens, double *number, mlp_error *error) {
 }
 
 bool mlp_read_fann(mlp_source *source, mlp_draft *draft, mlp_error *error) {
+    enum { MOST_SURPLUS = 10000 }; /* numbers that are still counted for the message */
     mlp_tokens tokens = {.source = source};
     double sizes[3], number;
     for (size_t i = 0; i < 3; i++) {
@@ -58,15 +62,15 @@ bool mlp_read_fann(mlp_source *source, mlp_draft *draft, mlp_error *error) {
                 "%s is not a FANN file, which starts with its numbers of rows, inputs and outputs",
                 source->path);
     }
-    if (sizes[0] * (sizes[1] + sizes[2]) > MLP_MAX_ELEMENTS)
-        return MLP_REFUSE(error, "%s announces %.3g values and the limit is %d", source->path,
-                          sizes[0] * (sizes[1] + sizes[2]), MLP_MAX_ELEMENTS);
+    if (!mlp_check_announced(source->path, sizes[0], sizes[1] + sizes[2], error))
+        return false;
     draft->cells.rows = draft->targets.rows = (size_t)sizes[0];
     draft->cells.cols = (size_t)sizes[1];
     draft->targets.cols = (size_t)sizes[2];
-    size_t width = draft->cells.cols + draft->targets.cols, expected = draft->cells.rows * width,
-           found = 0;
-    for (;; found++) {
+    size_t width = draft->cells.cols + draft->targets.cols;
+    size_t expected = draft->cells.rows * width;
+    size_t found = 0;
+    for (; found < expected + MOST_SURPLUS; found++) {
         if (!next_number(&tokens, &number, error))
             return false;
         if (isnan(number))
@@ -78,8 +82,9 @@ bool mlp_read_fann(mlp_source *source, mlp_draft *draft, mlp_error *error) {
     }
     g_strlcpy(draft->table->format, "FANN", sizeof draft->table->format);
     return found == expected ||
-           MLP_REFUSE(error,
-                      "%s: expected %zu numbers, as its first line says of a FANN file, found %zu; "
-                      "if it is a plain table, give format = \"csv\"",
-                      source->path, expected, found);
+           MLP_REFUSE(
+               error,
+               "%s: expected %zu numbers, as its first line says of a FANN file, found %s%zu; "
+               "if it is a plain table, give format = \"csv\"",
+               source->path, expected, isnan(number) ? "" : "at least ", found);
 }

@@ -56,7 +56,8 @@ static bool read_header(mlp_source *source, description *d, mlp_error *error) {
     if (!mlp_source_read(source, header, mlp_min(size, MOST_HEADER_BYTES), &got, error))
         return false;
     header[got] = '\0';
-    const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order");
+    const char *descr = value_of(header, "descr");
+    const char *order = value_of(header, "fortran_order");
     if (*descr && !parse_type(descr, &d->type) && got == mlp_min(size, MOST_HEADER_BYTES))
         return MLP_REFUSE(
             error, "%s holds the type %.*s, not plain numbers; save it with array.astype(float)",
@@ -73,19 +74,21 @@ static bool read_header(mlp_source *source, description *d, mlp_error *error) {
 /* In the file the first index ran fastest. */
 static bool reorder(mlp_block *block, const description *d, mlp_error *error) {
     size_t size = block->numbers ? sizeof(double) : 1;
-    char *old = block->numbers ? (char *)block->numbers : (char *)block->bytes,
-         *new = mlp_alloc(block->count, size, error);
-    if (!new)
+    char *old = mlp_block_memory(block);
+    char *ordered = mlp_alloc(block->count, size, error);
+    if (!ordered)
         return false;
     for (size_t from = 0; from < block->count; from++) {
         size_t to = 0;
         for (size_t i = 0, rest = from; i < d->dimensions; rest /= (size_t)d->sizes[i++])
             to = to * (size_t)d->sizes[i] + rest % (size_t)d->sizes[i];
-        memcpy(new + to *size, old + from * size, size);
+        memcpy(&ordered[to * size], &old[from * size], size);
     }
     free(old);
-    block->bytes = block->numbers ? NULL : (uint8_t *)new;
-    block->numbers = block->numbers ? (double *)new : NULL;
+    if (block->numbers)
+        block->numbers = (double *)ordered;
+    else
+        block->bytes = (uint8_t *)ordered;
     return true;
 }
 

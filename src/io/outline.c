@@ -1,7 +1,7 @@
-/* Which of a delimited file's first rows are titles, which is the header, and where the data begin.
- */
+/* Which of a delimited file's first rows are titles, the header, and the start of the data. */
 #include "dialect.h"
 
+#include "alloc.h"
 #include "fail.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ typedef struct {
 } page;
 
 static const mlp_sample_row *row_at(const page *p, size_t index) {
-    return mlp_sample_row_at(p->sample, index);
+    return &p->sample->rows[index];
 }
 
 static bool is_word(const char *text) {
@@ -47,7 +47,9 @@ static size_t count_where_numeric(const page *p, const mlp_sample_row *row,
 static bool recurs(const page *p, size_t index) {
     for (size_t col = 0; col < p->sample->width; col++) {
         const char *text = mlp_sample_cell(row_at(p, index), col);
-        for (size_t i = index + 1; !p->is_numeric[col] && is_word(text) && i < p->count; i++)
+        if (p->is_numeric[col] || !is_word(text))
+            continue;
+        for (size_t i = index + 1; i < p->count; i++)
             if (strcmp(text, mlp_sample_cell(row_at(p, i), col)) == 0)
                 return true;
     }
@@ -57,13 +59,13 @@ static bool recurs(const page *p, size_t index) {
 /* As wide as the table, and not a title that a spreadsheet has padded with separators. */
 static bool is_full(const page *p, const mlp_sample_row *row) {
     size_t width = p->sample->width;
-    return row->cells->len + 1 >= width && (width > 2 || row->cells->len >= width) &&
+    return row->width + 1 >= width && (width > 2 || row->width >= width) &&
            (2 * row->filled > width || row->filled > 2);
 }
 
 static bool is_named_by(const mlp_sample_row *row, mlp_column_list list) {
     for (size_t i = 0; i < list.count; i++)
-        for (size_t col = 0; list.items[i].name && col < row->cells->len; col++)
+        for (size_t col = 0; list.items[i].name && col < row->width; col++)
             if (g_ascii_strcasecmp(list.items[i].name, mlp_sample_cell(row, col)) == 0)
                 return true;
     return false;
@@ -71,7 +73,7 @@ static bool is_named_by(const mlp_sample_row *row, mlp_column_list list) {
 
 static bool holds_given_name(const page *p, const mlp_sample_row *row) {
     const mlp_read_options *options = p->draft->options;
-    return row->cells->len + 1 >= p->sample->width &&
+    return row->width + 1 >= p->sample->width &&
            (is_named_by(row, options->targets) || is_named_by(row, options->ignored) ||
             is_named_by(row, options->categorical));
 }
@@ -85,23 +87,24 @@ static bool counts_from(const char *text, size_t first, size_t i) {
 /* pandas heads unnamed columns 0, 1, 2, even above fractions. */
 static bool is_pandas_header(const page *p, size_t index) {
     const mlp_sample_row *row = row_at(p, index);
-    size_t first = !*mlp_sample_cell(row, 0), fractions = 0;
-    for (size_t col = first; col < row->cells->len; col++) {
+    size_t first = !*mlp_sample_cell(row, 0);
+    size_t fractions = 0;
+    for (size_t col = first; col < row->width; col++) {
         if (!counts_from(mlp_sample_cell(row, col), 0, col - first))
             return false;
         fractions +=
             index + 1 < p->count && strchr(mlp_sample_cell(row_at(p, index + 1), col), '.');
     }
-    return row->cells->len >= 3 && 2 * fractions > row->cells->len;
+    return row->width >= 3 && 2 * fractions > row->width;
 }
 
 static bool is_data(const page *p, size_t index) {
     const mlp_sample_row *row = row_at(p, index);
     if (holds_given_name(p, row) || is_pandas_header(p, index))
         return false;
-    size_t numbers = count_where_numeric(p, row, mlp_is_any_number),
-           words = count_where_numeric(p, row, is_word);
-    bool is_wide = row->cells->len == p->sample->width || row->numbers == row->filled;
+    size_t numbers = count_where_numeric(p, row, mlp_is_any_number);
+    size_t words = count_where_numeric(p, row, is_word);
+    bool is_wide = row->width == p->sample->width || row->numbers == row->filled;
     return (is_wide && numbers > words &&
             (is_full(p, row) || row->numbers == row->filled || row->filled > 2 ||
              !is_word(mlp_sample_cell(row, 0)))) ||
@@ -129,7 +132,7 @@ static bool pick_header(const page *p, size_t end, size_t *best, mlp_error *erro
         }
         bool is_candidate = is_full(p, row) || (i + 1 == end && *best == end && row->filled > 1) ||
                             holds_given_name(p, row) ||
-                            (i + 1 == end && *best == end && row->cells->len == p->sample->width &&
+                            (i + 1 == end && *best == end && row->width == p->sample->width &&
                              !*mlp_sample_cell(row, 0));
         if (!is_candidate || (*best < end && row->filled < row_at(p, *best)->filled))
             continue;
@@ -148,7 +151,7 @@ static bool pick_header(const page *p, size_t end, size_t *best, mlp_error *erro
 }
 
 static bool has_row_names(const page *p, const mlp_outline *outline) {
-    if (outline->header->cells->len + 1 != p->sample->width || p->count - outline->first_data < 3)
+    if (outline->header->width + 1 != p->sample->width || p->count - outline->first_data < 3)
         return false;
     for (size_t i = outline->first_data; i < p->count; i++)
         if (!counts_from(mlp_sample_cell(row_at(p, i), 0), 1, i - outline->first_data))
@@ -163,7 +166,8 @@ static void note_skipped(const page *p, size_t first, size_t end, const char *ro
     size_t col = 0;
     while (!*mlp_sample_cell(row, col))
         col++;
-    char *start = g_utf8_make_valid(mlp_sample_cell(row, col), -1);
+    const char *text = mlp_sample_cell(row, col);
+    char *start = g_utf8_make_valid(text, (gssize)strnlen(text, 44));
     if (end - first == 1)
         mlp_draft_note(p->draft, "skipped line %zu ('%.40s') %s", row->line, start, role);
     else
@@ -202,10 +206,13 @@ static bool outline_page(page *p, mlp_outline *outline, mlp_error *error) {
 
 bool mlp_find_outline(const mlp_sample *sample, mlp_draft *draft, mlp_outline *outline,
                       mlp_error *error) {
-    page p = {sample, draft, sample->rows->len, g_new0(bool, sample->width + 1), 0};
+    page p = {sample, draft, sample->count,
+              .is_numeric = mlp_alloc(sample->width, sizeof(bool), error)};
+    if (!p.is_numeric)
+        return false;
     *outline = (mlp_outline){0};
     find_numeric_columns(&p);
     bool ok = outline_page(&p, outline, error);
-    g_free(p.is_numeric);
+    free(p.is_numeric);
     return ok;
 }

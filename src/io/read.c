@@ -8,15 +8,15 @@
 const char *const mlp_format_names[] = {"auto", "csv", "idx", "npy", "libsvm", "fann", NULL};
 
 static bool starts_with(const mlp_source *source, const char *bytes, size_t size) {
-    return source->head_size >= size && memcmp(source->head, bytes, size) == 0;
+    return source->head.size >= size && memcmp(source->head.bytes, bytes, size) == 0;
 }
 
 /* Why a file cannot be data, or NULL. */
 static const char *other_kind(const mlp_source *source) {
-    const char *text = source->head + source->head_used;
-    size_t length = strlen(source->head);
+    const char *text = mlp_source_text(source);
+    size_t length = strlen(source->head.bytes);
     text += strspn(text, " \t\r\n");
-    if (source->head_size == 0)
+    if (source->head.size == 0)
         return "is empty";
     if (starts_with(source, "PK\3\4", 4) || starts_with(source, "\xd0\xcf\x11\xe0", 4))
         return "is a spreadsheet (.xlsx, .xls or .ods) or a zip archive; save it as CSV, or unpack "
@@ -31,7 +31,7 @@ static const char *other_kind(const mlp_source *source) {
     if (g_str_has_prefix(text, "{\"") || g_str_has_prefix(text, "[{") ||
         g_str_has_prefix(text, "[\n"))
         return "is JSON; convert it to CSV";
-    return length < source->head_size
+    return length < source->head.size
                ? "holds NUL bytes, so it is not text, IDX or .npy; if it is text, name its encoding"
                : NULL;
 }
@@ -44,8 +44,9 @@ static bool detect(const mlp_source *source, mlp_format *format, mlp_error *erro
                                                       : MLP_ANY_FORMAT;
     if (*format == MLP_NPY || *format == MLP_IDX)
         return true;
-    if (other_kind(source))
-        return MLP_REFUSE(error, "%s %s", source->path, other_kind(source));
+    const char *kind = other_kind(source);
+    if (kind)
+        return MLP_REFUSE(error, "%s %s", source->path, kind);
     const mlp_read_options *o = source->options;
     bool is_delimited = o->separator || o->header || o->skip || o->decimal;
     if (!*format)
@@ -77,9 +78,11 @@ static bool check_options(const mlp_read_options *o, mlp_format format, const ch
 
 static bool read_labels(mlp_draft *draft, mlp_error *error) {
     const char *path = draft->options->labels;
-    const mlp_block *x = &draft->cells, *y = &draft->targets;
+    const mlp_block *x = &draft->cells;
+    const mlp_block *y = &draft->targets;
+    const mlp_read_options plain = {0};
     mlp_source source;
-    bool ok = mlp_source_open(&source, path, &(mlp_read_options){0}, error);
+    bool ok = mlp_source_open(&source, path, &plain, error);
     draft->has_labels = ok && !starts_with(&source, "\x93NUMPY", 6);
     ok = ok && (draft->has_labels ? mlp_read_idx : mlp_read_npy)(&source, &draft->targets, error);
     mlp_source_close(&source);
@@ -112,7 +115,7 @@ static bool read_source(mlp_source *source, mlp_draft *draft, mlp_error *error) 
 
 static mlp_draft new_draft(const char *path, const mlp_read_options *options, mlp_error *error) {
     return (mlp_draft){path, options, mlp_alloc_zeroed(1, sizeof(mlp_table), error),
-                       .style = MLP_PLAIN_NUMBERS, .notes = g_string_new(NULL)};
+                       .style = MLP_PLAIN_NUMBERS};
 }
 
 static mlp_table *finish(mlp_draft *draft, bool is_filled, mlp_error *error) {

@@ -56,13 +56,12 @@ static bool assign_roles(mlp_draft *draft, uint8_t *flags, mlp_error *error) {
 
 static bool settle_types(mlp_draft *draft, const uint8_t *flags, mlp_error *error) {
     if (draft->options->categorical.count > 0) {
-        if (!draft->spellings)
-            draft->spellings = mlp_alloc_zeroed(draft->cells.cols, sizeof *draft->spellings, error);
-        if (!draft->spellings ||
-            (!draft->cells.numbers && !mlp_block_grow(&draft->cells, true, error)))
+        if (!draft->texts)
+            draft->texts = mlp_alloc_zeroed(draft->cells.cols, sizeof *draft->texts, error);
+        if (!draft->texts || (!draft->cells.numbers && !mlp_block_grow(&draft->cells, true, error)))
             return false;
     }
-    for (size_t col = 0; draft->spellings && col < draft->cells.cols; col++)
+    for (size_t col = 0; draft->texts && col < draft->cells.cols; col++)
         if (!mlp_settle_column(draft, col, flags[col] & IS_CATEGORICAL, flags[col] & IS_KEPT,
                                error))
             return false;
@@ -75,7 +74,7 @@ static void attach(mlp_table *table, mlp_block *block, size_t first_column, int 
         table->columns[first_column + col].cells =
             (mlp_cells){block->numbers ? block->numbers + col : NULL,
                         block->numbers ? NULL : block->bytes + col, block->cols};
-    table->blocks[slot] = block->numbers ? (void *)block->numbers : block->bytes;
+    table->blocks[slot] = mlp_block_memory(block);
     block->numbers = NULL;
     block->bytes = NULL;
 }
@@ -89,7 +88,8 @@ static bool has_targets(const mlp_table *table, size_t row) {
 
 static bool drop_rows_without_targets(mlp_draft *draft, mlp_error *error) {
     mlp_table *table = draft->table;
-    size_t rows = draft->cells.rows, kept = 0;
+    size_t rows = draft->cells.rows;
+    size_t kept = 0;
     uint32_t *picks = mlp_alloc(rows, sizeof *picks, error);
     if (!picks)
         return false;
@@ -125,17 +125,19 @@ static bool find_gaps(mlp_draft *draft, uint8_t *is_filled, mlp_error *error) {
     return mlp_keep_going(error);
 }
 
-static bool counts_up(const mlp_column *column, size_t rows, double *first) {
+/* From 0 or from 1. */
+static bool counts_up(const mlp_column *column, size_t rows) {
     const mlp_data stored = {0};
-    *first = mlp_data_cell(&stored, column->cells, 0);
+    double first = mlp_data_cell(&stored, column->cells, 0);
     for (size_t row = 1; row < rows; row++)
-        if (mlp_data_cell(&stored, column->cells, row) != *first + (double)row)
+        if (mlp_data_cell(&stored, column->cells, row) != first + (double)row)
             return false;
-    return true;
+    return first == 0 || first == 1;
 }
 
 static int compare_doubles(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
+    double x = *(const double *)a;
+    double y = *(const double *)b;
     return (x > y) - (x < y);
 }
 
@@ -160,20 +162,25 @@ static double *distinct_values(const mlp_data *data, const mlp_column *column, s
     return values;
 }
 
-/* A column that counts 1, 2, 3 is the row number, unless its name says that it measures something.
- */
+/* Such as id, row_index or PassengerId, but not acid. */
+static bool is_named_like_identifier(const char *name) {
+    static GRegex *ending;
+    enum { MOST_LETTERS = 8 };
+    const char *end = strchr(name, '\0');
+    for (int letters = 0; end > name && letters < MOST_LETTERS; letters++)
+        end = g_utf8_prev_char(end);
+    return mlp_matches(&ending, "(^|[\\W_])(id|index)$|(?-i:[a-z]I[Dd]$)", end);
+}
+
+/* A column that counts 1, 2, 3 is the row number, unless its name says that it is a measure. */
 static bool spot_identifier(mlp_draft *draft, mlp_column *column, mlp_error *error) {
+    static GRegex *measure;
     const mlp_table *table = draft->table;
     const char *name = column->name.text;
-    double first;
-    if (draft->cells.rows >= 5 && counts_up(column, draft->cells.rows, &first) &&
-        (first == 0 || first == 1) &&
-        !g_regex_match_simple("^(x|t|time|hour|day|week|month|year|age)$", name, G_REGEX_CASELESS,
-                              0))
+    if (draft->cells.rows >= 5 && counts_up(column, draft->cells.rows) &&
+        !mlp_matches(&measure, "^(x|t|time|hour|day|week|month|year|age)$", name))
         column->reason = "it is the row number";
-    if (column->reason || table->data.rows < 20 ||
-        (!strstr(column->name.key, "id") && !strstr(column->name.key, "index")) ||
-        !g_regex_match_simple("(?i:(^|[\\W_])(id|index)$)|[a-z]I[Dd]$", name, 0, 0))
+    if (column->reason || table->data.rows < 20 || !is_named_like_identifier(name))
         return true;
     size_t count;
     bool are_whole;
@@ -288,7 +295,7 @@ static void merge_one_hot(mlp_draft *draft) {
 
 bool mlp_draft_finish(mlp_draft *draft, mlp_error *error) {
     mlp_table *table = draft->table;
-    bool is_delimited = draft->spellings != NULL;
+    bool is_delimited = draft->texts != NULL;
     merge_one_hot(draft);
     if (!table->columns && !mlp_draft_name_columns(draft, NULL, error))
         return false;
@@ -307,6 +314,7 @@ bool mlp_draft_finish(mlp_draft *draft, mlp_error *error) {
         table->image_height = draft->cells.second_size;
         table->image_width = table->features / table->image_height;
     }
-    table->notes = ok ? mlp_alloc(draft->notes->len + 1, 1, error) : NULL;
-    return table->notes && memcpy(table->notes, draft->notes->str, draft->notes->len + 1);
+    size_t notes_size = strlen(draft->notes) + 1;
+    table->notes = ok ? mlp_alloc(notes_size, 1, error) : NULL;
+    return table->notes && memcpy(table->notes, draft->notes, notes_size);
 }

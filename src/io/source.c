@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { PIECE_BYTES = 1 << 17, HEAD_LINES = 50, MOST_HEAD_BYTES = 1 << 24 };
+enum { PIECE_BYTES = 1 << 17 };
 
 static bool report_errno(const mlp_source *source, mlp_error *error) {
     return mlp_keep_going(error) &&
@@ -44,12 +44,12 @@ static bool read_raw(mlp_source *source, char *bytes, size_t size, size_t *got, 
 
 /* Adds one piece to the head, which is also the buffer of converted text. */
 static bool extend_head(mlp_source *source, mlp_error *error) {
-    size_t room = source->converts ? 4 * PIECE_BYTES : PIECE_BYTES, got;
-    char *head = mlp_resize(source->head, source->head_size + room + 1, 1, error);
-    if (!head)
+    size_t room = source->converts ? 4 * PIECE_BYTES : PIECE_BYTES;
+    char *out = mlp_buffer_reserve(&source->head, room + 1, error);
+    if (!out)
         return false;
-    source->head = head;
-    char *out = head + source->head_size, *in = source->converts ? source->unconverted : out;
+    char *in = source->converts ? source->unconverted : out;
+    size_t got;
     size_t wanted = PIECE_BYTES - source->unconverted_size;
     if (!read_raw(source, in + source->unconverted_size, wanted, &got, error))
         return false;
@@ -65,18 +65,28 @@ static bool extend_head(mlp_source *source, mlp_error *error) {
     } else {
         out += got;
     }
-    source->head_size = (size_t)(out - head);
+    source->head.size = (size_t)(out - (char *)source->head.bytes);
     *out = '\0';
     return true;
 }
 
-static size_t count_lines(const mlp_source *source) {
+/* Fifty lines, or only three if they are long. One piece is enough of a file that is not text. */
+static bool read_head(mlp_source *source, mlp_error *error) {
+    enum { LINES = 50, LONG_LINES = 3, ENOUGH_BYTES = 1 << 23 };
+    const mlp_buffer *head = &source->head;
     size_t feeds = 0, returns = 0;
-    for (size_t i = 0; i < source->head_size; i++) {
-        feeds += source->head[i] == '\n';
-        returns += source->head[i] == '\r';
+    for (size_t at = 0; extend_head(source, error);) {
+        const char *text = head->bytes;
+        for (; text[at]; at++) {
+            feeds += text[at] == '\n';
+            returns += text[at] == '\r';
+        }
+        size_t wanted = source->options->skip + (at < ENOUGH_BYTES ? LINES : LONG_LINES);
+        if (at < head->size || source->is_head_whole || at >= MLP_MAX_HEAD_BYTES ||
+            mlp_max(feeds, returns) >= wanted)
+            return true;
     }
-    return mlp_max(feeds, returns);
+    return false;
 }
 
 static bool open_converter(mlp_source *source, mlp_error *error) {
@@ -100,12 +110,8 @@ bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_option
     struct stat about;
     source->file_bytes =
         stat(path, &about) == 0 && S_ISREG(about.st_mode) ? (double)about.st_size : 0;
-    bool ok = (!options->encoding || open_converter(source, error)) && extend_head(source, error);
-    bool is_text = ok && strlen(source->head) == source->head_size;
-    while (ok && is_text && !source->is_head_whole && source->head_size < MOST_HEAD_BYTES &&
-           count_lines(source) < HEAD_LINES + options->skip)
-        ok = extend_head(source, error);
-    if (ok && strncmp(source->head, "\xef\xbb\xbf", 3) == 0)
+    bool ok = (!options->encoding || open_converter(source, error)) && read_head(source, error);
+    if (ok && strncmp(source->head.bytes, "\xef\xbb\xbf", 3) == 0)
         source->head_used = 3; /* a byte-order mark */
     return ok;
 }
@@ -116,58 +122,43 @@ void mlp_source_close(mlp_source *source) {
     if (source->converts)
         iconv_close(source->converter);
     free(source->unconverted);
-    free(source->head);
+    free(source->head.bytes);
     *source = (mlp_source){0};
 }
 
 bool mlp_source_read(mlp_source *source, void *bytes, size_t size, size_t *got, mlp_error *error) {
     for (*got = 0;;) {
-        size_t taken = mlp_min(size - *got, source->head_size - source->head_used);
-        memcpy((char *)bytes + *got, source->head + source->head_used, taken);
+        size_t taken = mlp_min(size - *got, source->head.size - source->head_used);
+        memcpy((char *)bytes + *got, mlp_source_text(source), taken);
         source->head_used += taken;
         *got += taken;
         if (*got == size || source->is_head_whole)
             return true;
-        source->head_used = source->head_size = 0;
+        source->head_used = source->head.size = 0;
         if (!extend_head(source, error))
             return false;
     }
 }
 
-/* The end of the file reads as line feeds. */
-static bool peek_byte(mlp_tokens *t, char *byte, bool *has_ended, mlp_error *error) {
-    if (t->at == t->size) {
-        t->at = 0;
-        if (!mlp_source_read(t->source, t->bytes, sizeof t->bytes, &t->size, error))
+size_t mlp_source_rest(const mlp_source *source) {
+    size_t in_head = source->head.size - source->head_used;
+    if (source->is_head_whole)
+        return in_head;
+    double unread = source->file_bytes - (double)gztell(source->file);
+    bool is_plain = gzdirect(source->file) && !source->converts && unread >= 0;
+    return is_plain ? in_head + (size_t)unread : SIZE_MAX;
+}
+
+bool mlp_source_look_ahead(mlp_source *source, size_t size, mlp_error *error) {
+    while (mlp_source_rest(source) == SIZE_MAX && source->head.size - source->head_used < size)
+        if (!extend_head(source, error))
             return false;
-    }
-    *has_ended = t->size == 0;
-    *byte = (char)(*has_ended ? '\n' : t->bytes[t->at]);
     return true;
 }
 
-bool mlp_next_token(mlp_tokens *t, mlp_error *error) {
-    bool is_comment = false, has_ended = false;
-    size_t length = 0;
-    t->starts_line = t->line == 0;
-    t->line += t->line == 0;
-    for (char byte; peek_byte(t, &byte, &has_ended, error); t->at++) {
-        bool ends_line = byte == '\n' || byte == '\r';
-        is_comment = (is_comment || byte == '#') && !ends_line;
-        bool is_blank = ends_line || is_comment || byte == ' ' || byte == '\t';
-        if (has_ended || (is_blank && length > 0)) {
-            t->token[length] = '\0';
-            return true;
-        }
-        if (length + 1 == sizeof t->token || byte == '\0')
-            return MLP_REFUSE(error,
-                              "%s, line %zu: expected a number, found a long word or binary data",
-                              t->source->path, t->line);
-        if (!is_blank)
-            t->token[length++] = byte;
-        t->line += ends_line && !(byte == '\n' && t->last_byte == '\r');
-        t->starts_line = t->starts_line || ends_line;
-        t->last_byte = byte;
-    }
-    return false;
+bool mlp_refuse_idle(const mlp_source *source, size_t line, mlp_error *error) {
+    return MLP_REFUSE(error,
+                      "%s, line %zu: the limit is %d bytes on end without data; remove the empty "
+                      "rows, blanks or comments",
+                      source->path, line, MLP_MAX_IDLE_BYTES);
 }

@@ -3,6 +3,7 @@
 #ifndef MLP_SOURCE_H
 #define MLP_SOURCE_H
 
+#include "buffer.h"
 #include "mlp/read.h"
 
 #include <iconv.h>
@@ -19,10 +20,15 @@ typedef struct {
     char *unconverted;
     size_t unconverted_size;
 
-    char *head; /* ends in an extra NUL */
-    size_t head_size, head_used;
-    bool is_head_whole;
+    mlp_buffer head; /* followed by a NUL */
+    size_t head_used;
+    bool is_head_whole; /* it reaches the end of the file */
 } mlp_source;
+
+/* What has not been read of the head, as a string. */
+static inline const char *mlp_source_text(const mlp_source *source) {
+    return (const char *)source->head.bytes + source->head_used;
+}
 
 /* Reads a head of some lines. It needs closing even if this fails. */
 bool mlp_source_open(mlp_source *source, const char *path, const mlp_read_options *options,
@@ -32,17 +38,13 @@ void mlp_source_close(mlp_source *source);
 /* `*got` is less than `size` only at the end. */
 bool mlp_source_read(mlp_source *source, void *bytes, size_t size, size_t *got, mlp_error *error);
 
-/* Splits text at white space, and skips comments from # on. */
-typedef struct {
-    mlp_source *source;
-    size_t line;      /* of the latest token */
-    bool starts_line; /* it is the first there */
-    char token[128];  /* empty at the end */
-    size_t at, size;
-    char last_byte;
-    char bytes[1 << 14];
-} mlp_tokens;
+/* The bytes that are left, or SIZE_MAX where only reading them would tell. */
+size_t mlp_source_rest(const mlp_source *source);
 
-bool mlp_next_token(mlp_tokens *tokens, mlp_error *error);
+/* Reads ahead, if need be, until mlp_source_rest is known or `size` bytes are sure to come. */
+bool mlp_source_look_ahead(mlp_source *source, size_t size, mlp_error *error);
+
+/* For a reader that has passed MLP_MAX_IDLE_BYTES, so that it does not read for ever. */
+bool mlp_refuse_idle(const mlp_source *source, size_t line, mlp_error *error);
 
 #endif

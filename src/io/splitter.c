@@ -1,6 +1,9 @@
 #include "splitter.h"
 
+#include "alloc.h"
 #include "fail.h"
+
+#include <string.h>
 
 static bool is_break(char byte) {
     return byte == '\n' || byte == '\r';
@@ -17,6 +20,17 @@ static bool refuse_long_cell(mlp_splitter *s) {
         s->line, MLP_MAX_CELL_BYTES);
 }
 
+static bool check_cell(mlp_splitter *s, const char *text, size_t length) {
+    if (length > MLP_MAX_CELL_BYTES)
+        return refuse_long_cell(s);
+    if (s->cells == MLP_MAX_COLUMNS)
+        return MLP_REFUSE(s->error, "%s, line %zu has more than %d columns, which is the limit",
+                          s->path, s->line, MLP_MAX_COLUMNS);
+    return strlen(text) == length ||
+           MLP_REFUSE(s->error, "%s, line %zu holds a NUL byte, so the file is damaged or not text",
+                      s->path, s->line);
+}
+
 static void take_cell(void *bytes, size_t length, void *context) {
     mlp_splitter *s = context;
     char *text = bytes;
@@ -29,8 +43,7 @@ static void take_cell(void *bytes, size_t length, void *context) {
     for (; is_blank(*text); length--)
         text++;
     s->follows_return = false;
-    s->has_failed =
-        length > MLP_MAX_CELL_BYTES ? !refuse_long_cell(s) : !s->on_cell(s, text, length);
+    s->has_failed = !check_cell(s, text, length) || !s->on_cell(s, text, length);
     s->cells++;
 }
 
@@ -65,11 +78,11 @@ static size_t skip_lines(mlp_splitter *s, const char *bytes, size_t size) {
     return at;
 }
 
-/* Turns each run of blanks between cells into one tab. A run that the last piece ended in needs the
- * byte before this one. */
-static char *join_blanks(mlp_splitter *s, char *bytes, size_t *size) {
-    char *start = bytes - 1, *out = start;
-    for (const char *in = bytes; in < bytes + *size; in++) {
+/* Turns each run of blanks between cells into one tab. A run that the last piece ended in can make
+ * the result one byte longer. Returns its size. */
+static size_t join_blanks(mlp_splitter *s, const char *bytes, size_t size, char *joined) {
+    char *out = joined;
+    for (const char *in = bytes; in < bytes + size; in++) {
         char byte = *in;
         if (is_blank(byte) && !s->is_quoted) {
             s->owes_separator = s->is_in_row;
@@ -82,8 +95,7 @@ static char *join_blanks(mlp_splitter *s, char *bytes, size_t *size) {
         s->is_quoted = s->is_quoted != (byte == '"');
         s->is_in_row = !is_break(byte) || s->is_quoted;
     }
-    *size = (size_t)(out - start);
-    return start;
+    return (size_t)(out - joined);
 }
 
 static bool refuse_quote(mlp_splitter *s, const char *problem) {
@@ -93,10 +105,7 @@ static bool refuse_quote(mlp_splitter *s, const char *problem) {
 }
 
 /* A quote inside an unquoted cell, as in 5" disk, is just a letter. */
-bool mlp_splitter_feed(mlp_splitter *s, char *bytes, size_t size) {
-    size_t skipped = skip_lines(s, bytes, size);
-    size -= skipped;
-    bytes = s->separator == ' ' ? join_blanks(s, bytes + skipped, &size) : bytes + skipped;
+static bool parse(mlp_splitter *s, const char *bytes, size_t size) {
     for (size_t at = 0; at < size && !s->has_failed;) {
         at += csv_parse(&s->parser, bytes + at, size - at, take_cell, take_row, s);
         if (at == size || s->has_failed)
@@ -110,6 +119,19 @@ bool mlp_splitter_feed(mlp_splitter *s, char *bytes, size_t size) {
         csv_set_opts(&s->parser, STRICT);
     }
     return !s->has_failed && (s->parser.entry_pos <= MLP_MAX_CELL_BYTES || refuse_long_cell(s));
+}
+
+/* In pieces, because libcsv cannot be stopped inside one. */
+bool mlp_splitter_feed(mlp_splitter *s, const char *bytes, size_t size) {
+    enum { PIECE_BYTES = 1 << 14 };
+    char joined[PIECE_BYTES + 1];
+    bool ok = true;
+    for (size_t at = skip_lines(s, bytes, size); ok && at < size; at += PIECE_BYTES) {
+        size_t piece = mlp_min(size - at, PIECE_BYTES);
+        ok = s->separator == ' ' ? parse(s, joined, join_blanks(s, bytes + at, piece, joined))
+                                 : parse(s, bytes + at, piece);
+    }
+    return ok;
 }
 
 bool mlp_splitter_end(mlp_splitter *s, bool is_whole) {

@@ -10,7 +10,7 @@ typedef struct mlp_splitter mlp_splitter;
 struct mlp_splitter {
     /* Set by the user. A callback returns false to stop, and then has filled the error. A cell ends
      * in a NUL, and has no blanks around it. */
-    bool (*on_cell)(mlp_splitter *splitter, char *text, size_t length);
+    bool (*on_cell)(mlp_splitter *splitter, const char *text, size_t length);
     bool (*on_row)(mlp_splitter *splitter);
     const char *path;
     char separator; /* ' ' is any run of blanks */
@@ -27,8 +27,7 @@ struct mlp_splitter {
 };
 
 void mlp_splitter_start(mlp_splitter *splitter);
-/* May overwrite the bytes, and the one before them. */
-bool mlp_splitter_feed(mlp_splitter *splitter, char *bytes, size_t size);
+bool mlp_splitter_feed(mlp_splitter *splitter, const char *bytes, size_t size);
 /* Ends the last row if the text `is_whole`, and frees the parser. */
 bool mlp_splitter_end(mlp_splitter *splitter, bool is_whole);
 

@@ -16,17 +16,10 @@
 #define FIELD_FORMAT "{s:s, s:I, s:f, s:f, s:o, s:b, s:b, s:I}"
 #define ENCODING_FORMAT "{s:o, s:o, s:I, s:b, s:b, s:[I, I]}"
 
-static json_t *append(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 json_t *mlp_describe_words(const mlp_words *words) {
     json_t *texts = json_array();
     for (size_t i = 0; i < words->count; i++)
-        texts = append(texts, json_string(words->items[i].text));
+        texts = mlp_json_append(texts, json_string(words->items[i].text));
     return texts;
 }
 
@@ -35,8 +28,9 @@ static json_t *describe_categories(const mlp_field *field) {
     json_t *list = field->is_category ? json_array() : json_null();
     for (size_t i = 0; i < field->categories.count; i++) {
         const mlp_word *word = &field->categories.items[i];
-        list = append(list, isnan(word->number) ? json_string(word->text)
-                                                : json_pack("[s, f]", word->text, word->number));
+        list = mlp_json_append(list, isnan(word->number)
+                                         ? json_string(word->text)
+                                         : json_pack("[s, f]", word->text, word->number));
     }
     return list;
 }
@@ -44,11 +38,11 @@ static json_t *describe_categories(const mlp_field *field) {
 static json_t *describe_fields(const mlp_field *fields, size_t count) {
     json_t *list = json_array();
     for (const mlp_field *f = fields; f < fields + count; f++)
-        list = append(list,
-                      json_pack(FIELD_FORMAT, "name", f->name.text, "column", (json_int_t)f->place,
-                                "offset", f->offset, "factor", f->factor, "categories",
-                                describe_categories(f), "numeric", f->categories.are_numbers,
-                                "gaps", f->knows_gaps, "width", (json_int_t)f->width));
+        list = mlp_json_append(list, json_pack(FIELD_FORMAT, "name", f->name.text, "column",
+                                               (json_int_t)f->place, "offset", f->offset, "factor",
+                                               f->factor, "categories", describe_categories(f),
+                                               "numeric", f->categories.are_numbers, "gaps",
+                                               f->knows_gaps, "width", (json_int_t)f->width));
     return list;
 }
 
@@ -68,9 +62,10 @@ json_t *mlp_describe_net(const mlp_net *net) {
     const mlp_state *s = net->state;
     json_t *layers = json_array();
     for (const mlp_layer_config *l = c->layers; l < c->layers + c->depth; l++)
-        layers = append(layers, json_pack(LAYER_FORMAT, "units", (json_int_t)l->units, "activation",
-                                          mlp_activation_names[l->activation], "frozen_weights",
-                                          l->frozen_weights, "frozen_bias", l->frozen_bias));
+        layers = mlp_json_append(
+            layers, json_pack(LAYER_FORMAT, "units", (json_int_t)l->units, "activation",
+                              mlp_activation_names[l->activation], "frozen_weights",
+                              l->frozen_weights, "frozen_bias", l->frozen_bias));
     json_t *optimizer =
         json_pack(OPTIMIZER_FORMAT, "name", mlp_optimizer_names[o->kind], "lr", o->lr, "momentum",
                   o->momentum, "nesterov", o->nesterov, "betas", o->betas[0], o->betas[1], "alpha",
@@ -108,14 +103,24 @@ static bool read_category(json_t *item, mlp_word *word, mlp_error *error) {
     const char *text = json_string_value(item);
     char key[MLP_NUMBER_SIZE];
     double number;
-    if (text && mlp_word_of_text(word, text, error)) {
+    if (text) {
+        bool ok = mlp_word_of_text(word, text, error);
         word->number = NAN;
-        return true;
+        return ok;
     }
-    if (text || json_unpack(item, "[s, f]", &text, &number) != 0)
+    if (json_unpack(item, "[s, f]", &text, &number) != 0)
         return refuse("categories", error);
     mlp_spell_number(number + 0.0, key);
     return mlp_word_new(word, text, key, number, error);
+}
+
+/* Looking one up relies on it. The order of texts is left alone, since a later Unicode may fold
+ * them differently. */
+static bool are_in_order(const mlp_words *words) {
+    for (size_t i = 0; words->are_numbers && i < words->count; i++)
+        if (!(words->items[i].number > (i ? words->items[i - 1].number : -INFINITY)))
+            return false;
+    return true;
 }
 
 static bool read_field(json_t *item, mlp_field *f, mlp_error *error) {
@@ -143,23 +148,35 @@ static bool read_field(json_t *item, mlp_field *f, mlp_error *error) {
             !read_category(json_array_get(categories, i),
                            &f->categories.items[f->categories.count++], error))
             return false;
-    return mlp_word_of_text(&f->name, name, error);
+    return (are_in_order(&f->categories) || refuse("categories", error)) &&
+           mlp_word_of_text(&f->name, name, error);
+}
+
+/* The features are in the order of the file. An image's are all its pixels. */
+static bool are_features_valid(const mlp_encoding *e) {
+    bool is_image = e->image_height || e->image_width;
+    for (const mlp_field *f = e->fields; f < e->fields + e->feature_count; f++)
+        if (f->place >= e->file_columns || (f > e->fields && f->place <= f[-1].place) ||
+            f->width == 0 || (is_image && f->is_category))
+            return false;
+    return !is_image || e->image_height * e->image_width == e->feature_count;
+}
+
+static bool are_targets_valid(const mlp_encoding *e, size_t outputs) {
+    const mlp_words *labels = mlp_encoding_labels(e);
+    const mlp_field *targets = e->fields + e->feature_count;
+    for (const mlp_field *f = targets; f < targets + e->target_count; f++)
+        if (f->place >= e->file_columns ||
+            (f->is_category ? !labels || f->knows_gaps : f->factor == 0))
+            return false;
+    return labels ? labels->count == outputs || (labels->count == 2 && outputs == 1)
+                  : e->target_count == outputs;
 }
 
 static bool fits_net(const mlp_net *net, const mlp_encoding *e) {
-    const mlp_words *labels = mlp_encoding_labels(e);
-    size_t outputs = mlp_output_layer(net)->units, categories = 0;
-    for (size_t i = 0; i < e->feature_count + e->target_count; i++) {
-        const mlp_field *f = &e->fields[i];
-        bool is_target = i >= e->feature_count;
-        categories += f->is_category && !is_target;
-        if (f->place >= e->file_columns ||
-            (is_target && (f->is_category ? !labels || f->knows_gaps : f->factor == 0)))
-            return false;
-    }
-    return mlp_encoding_inputs(e) == net->config.inputs && (!e->image_width || categories == 0) &&
-           (labels ? labels->count == outputs || (labels->count == 2 && outputs == 1)
-                   : e->target_count == outputs);
+    return e->feature_count + e->target_count <= e->file_columns &&
+           mlp_encoding_inputs(e) == net->config.inputs && are_features_valid(e) &&
+           are_targets_valid(e, mlp_output_layer(net)->units);
 }
 
 static bool read_encoding(json_t *item, mlp_net *net, mlp_error *error) {
@@ -237,7 +254,7 @@ static bool has_room(const mlp_net_config *c, size_t most_bytes) {
     return 4 * weights <= (double)most_bytes;
 }
 
-mlp_net *mlp_net_as_described(json_t *description, size_t most_bytes, mlp_error *error) {
+static mlp_net *read_net(json_t *description, size_t most_bytes, mlp_error *error) {
     mlp_net_config c = {0};
     json_t *layers, *optimizer, *progress, *encoding;
     json_int_t inputs, seed;
@@ -253,16 +270,14 @@ mlp_net *mlp_net_as_described(json_t *description, size_t most_bytes, mlp_error 
         return NULL;
     }
     mlp_layer_config *list = mlp_alloc(json_array_size(layers), sizeof *list, error);
-    c = (mlp_net_config){(size_t)inputs,
-                         json_array_size(layers),
-                         list,
-                         (mlp_loss)place_of(loss, mlp_loss_names),
-                         .clip = c.clip,
-                         .dropout = c.dropout,
-                         .no_bias = !has_bias,
-                         .init = (mlp_init)place_of(init, mlp_init_names),
-                         .dtype = (mlp_dtype)place_of(dtype, mlp_dtype_names),
-                         .seed = seed};
+    c.inputs = (size_t)inputs;
+    c.depth = json_array_size(layers);
+    c.layers = list;
+    c.loss = (mlp_loss)place_of(loss, mlp_loss_names);
+    c.no_bias = !has_bias;
+    c.init = (mlp_init)place_of(init, mlp_init_names);
+    c.dtype = (mlp_dtype)place_of(dtype, mlp_dtype_names);
+    c.seed = seed;
     bool ok = list && read_layers(layers, list, error) &&
               read_optimizer(optimizer, &c.optimizer, error) && mlp_check_config(&c, error) &&
               (has_room(&c, most_bytes) || refuse("layers", error));
@@ -273,4 +288,13 @@ mlp_net *mlp_net_as_described(json_t *description, size_t most_bytes, mlp_error 
         return net;
     mlp_net_free(net);
     return NULL;
+}
+
+mlp_net *mlp_net_as_described(const char *text, size_t most_bytes, mlp_error *error) {
+    /* Each layer, column and category takes a few values here, and at least one weight. */
+    size_t most_values = 100 + 8 * most_bytes;
+    json_t *description = mlp_parse_json(text, strlen(text), most_values, "description", error);
+    mlp_net *net = description ? read_net(description, most_bytes, error) : NULL;
+    json_decref(description);
+    return net;
 }

@@ -2,15 +2,14 @@
 #ifndef MLP_DESCRIPTION_H
 #define MLP_DESCRIPTION_H
 
+#include "json_text.h"
 #include "net_internal.h"
-
-#include <jansson.h>
 
 /* NULL for want of memory. */
 json_t *mlp_describe_net(const mlp_net *net);
 json_t *mlp_describe_words(const mlp_words *words);
 
 /* A net of zeros. The file that claims it must have room for its tensors in `most_bytes`. */
-mlp_net *mlp_net_as_described(json_t *description, size_t most_bytes, mlp_error *error);
+mlp_net *mlp_net_as_described(const char *text, size_t most_bytes, mlp_error *error);
 
 #endif

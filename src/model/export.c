@@ -54,12 +54,14 @@ bool mlp_net_export(const mlp_net *net, const char *path, mlp_error *error) {
         .outputs = mlp_output_layer(net)->units,
         .scales_outputs = encoding && !mlp_encoding_labels(encoding),
     };
-    if (!check_range(net, error) ||
-        (encoding &&
-         !(export.inputs = mlp_alloc(net->config.inputs, sizeof *export.inputs, error))))
+    if (!check_range(net, error))
         return false;
-    if (encoding)
+    if (encoding) {
+        export.inputs = mlp_alloc(net->config.inputs, sizeof *export.inputs, error);
+        if (!export.inputs)
+            return false;
         describe_inputs(encoding, export.inputs);
+    }
     bool ok = (is_c ? mlp_export_c : mlp_export_onnx)(&export, path, error);
     free(export.inputs);
     return ok;

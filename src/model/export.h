@@ -27,6 +27,15 @@ static inline float mlp_export_parameter(const mlp_net *net, size_t index) {
     return (float)mlp_number(net->kernels, net->state->planes, index);
 }
 
+/* An output in its target's units is output * scale + offset. */
+static inline double mlp_export_scale(const mlp_export *export, size_t output) {
+    return 1 / export->encoding->fields[export->columns + output].factor;
+}
+
+static inline double mlp_export_offset(const mlp_export *export, size_t output) {
+    return export->encoding->fields[export->columns + output].offset;
+}
+
 bool mlp_export_onnx(const mlp_export *export, const char *path, mlp_error *error);
 bool mlp_export_c(const mlp_export *export, const char *path, mlp_error *error);
 

@@ -3,96 +3,148 @@
 #include "description.h"
 #include "export.h"
 #include "fail.h"
-#include "mlp/file.h"
 #include "mlp/runtime.h"
+#include "output.h"
 
 #include <onnx.pb-c.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+enum { NAME_SIZE = 48, PROPERTIES = 4 };
+
+/* Each of these starts with its message, and holds all that the message points to. */
 typedef struct {
-    GPtrArray *pool; /* owns every message, name and array */
-    GPtrArray *nodes, *constants;
+    Onnx__TensorProto message;
+    char name[NAME_SIZE];
+    int64_t sizes[2];
+    uint8_t bytes[];
+} constant_block;
+
+typedef struct {
+    Onnx__NodeProto message;
+    char name[NAME_SIZE];
+    const char *inputs[3], *output;
+    Onnx__AttributeProto attribute, *attributes[1];
+} node_block;
+
+typedef struct {
+    Onnx__ValueInfoProto message, *list[1];
+    Onnx__TypeProto type;
+    Onnx__TypeProto__Tensor tensor;
+    Onnx__TensorShapeProto shape;
+    Onnx__TensorShapeProto__Dimension rows, cols, *sizes[2];
+} port;
+
+/* Once memory has run out, what adds to it does nothing and gives an empty name. */
+typedef struct {
+    mlp_buffer nodes, constants; /* of pointers to blocks, which they own */
+    node_block *last_node;
+    bool has_failed;
+    mlp_error *error;
 } graph;
 
-static void *keep(graph *g, void *block) {
-    g_ptr_array_add(g->pool, block);
-    return block;
+static size_t count_blocks(const mlp_buffer *list) {
+    return list->size / sizeof(void *);
 }
 
-/* A message on the heap, from the macro that initializes one. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): braces cannot stand in parentheses */
-#define NEW(g, type, initializer) ((type *)keep(g, g_memdup2(&(type)initializer, sizeof(type))))
-
-static void *list_of_one(graph *g, void *item) {
-    return keep(g, g_memdup2(&item, sizeof item));
+static void free_blocks(mlp_buffer *list) {
+    for (size_t i = 0; i < count_blocks(list); i++)
+        free(((void **)list->bytes)[i]);
+    free(list->bytes);
 }
 
-/* Takes over the bytes. With 0 rows the tensor is a vector. Returns its name. */
-static char *constant(graph *g, const char *name, int type, size_t rows, size_t cols,
-                      GString *bytes) {
-    Onnx__TensorProto *tensor = NEW(g, Onnx__TensorProto, ONNX__TENSOR_PROTO__INIT);
-    int64_t *sizes =
-        keep(g, g_memdup2((int64_t[]){(int64_t)rows, (int64_t)cols}, 2 * sizeof(int64_t)));
-    tensor->name = keep(g, g_strdup_printf("%s_%u", name, g->constants->len));
-    tensor->n_dims = rows ? 2 : 1;
-    tensor->dims = rows ? sizes : sizes + 1;
-    tensor->has_data_type = tensor->has_raw_data = true;
-    tensor->data_type = type;
-    tensor->raw_data.len = bytes->len;
-    tensor->raw_data.data = keep(g, g_string_free(bytes, FALSE));
-    g_ptr_array_add(g->constants, tensor);
-    return tensor->name;
+static void *add_block(graph *g, mlp_buffer *list, size_t size) {
+    void *block = g->has_failed ? NULL : mlp_alloc(1, size, g->error);
+    if (block && mlp_buffer_add(list, &block, sizeof block, g->error))
+        return block;
+    free(block);
+    g->has_failed = true;
+    return NULL;
 }
 
-static char *scalar(graph *g, double value) {
-    GString *bytes = g_string_new(NULL);
-    mlp_append_number(bytes, value, sizeof(float));
-    return constant(g, "number", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, 1, bytes);
+/* Of floats or of int64, for the caller to fill. With 0 rows it is a vector. NULL on failure. */
+static constant_block *constant(graph *g, const char *name, bool is_float, size_t rows,
+                                size_t cols) {
+    size_t size = mlp_max(rows, 1) * cols * (is_float ? sizeof(float) : sizeof(int64_t));
+    constant_block *c = add_block(g, &g->constants, sizeof *c + size);
+    if (!c)
+        return NULL;
+    snprintf(c->name, sizeof c->name, "%s_%zu", name, count_blocks(&g->constants) - 1);
+    c->sizes[0] = (int64_t)rows;
+    c->sizes[1] = (int64_t)cols;
+    onnx__tensor_proto__init(&c->message);
+    c->message.name = c->name;
+    c->message.n_dims = rows ? 2 : 1;
+    c->message.dims = rows ? c->sizes : c->sizes + 1;
+    c->message.has_data_type = c->message.has_raw_data = true;
+    c->message.data_type =
+        is_float ? ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT : ONNX__TENSOR_PROTO__DATA_TYPE__INT64;
+    c->message.raw_data = (ProtobufCBinaryData){size, c->bytes};
+    return c;
 }
 
-static char *parameters(graph *g, const mlp_net *net, const char *name, size_t first, size_t rows,
-                        size_t cols) {
-    GString *bytes = g_string_new(NULL);
-    for (size_t i = 0; i < mlp_max(rows, 1) * cols; i++)
-        mlp_append_number(bytes, mlp_export_parameter(net, first + i), sizeof(float));
-    return constant(g, name, ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, rows, cols, bytes);
+static void set_float(constant_block *c, size_t index, double value) {
+    mlp_encode_number(c->bytes + index * sizeof(float), value, sizeof(float));
+}
+
+static const char *name_of(const constant_block *c) {
+    return c ? c->name : "";
+}
+
+static const char *scalar(graph *g, double value) {
+    constant_block *c = constant(g, "number", true, 0, 1);
+    if (c)
+        set_float(c, 0, value);
+    return name_of(c);
+}
+
+static const char *parameters(graph *g, const mlp_net *net, const char *name, size_t first,
+                              size_t rows, size_t cols) {
+    constant_block *c = constant(g, name, true, rows, cols);
+    for (size_t i = 0; c && i < mlp_max(rows, 1) * cols; i++)
+        set_float(c, i, mlp_export_parameter(net, first + i));
+    return name_of(c);
 }
 
 /* Later inputs may be NULL. Returns the name of its output. */
-static char *node(graph *g, const char *operation, const char *a, const char *b, const char *c) {
-    Onnx__NodeProto *n = NEW(g, Onnx__NodeProto, ONNX__NODE_PROTO__INIT);
-    n->op_type = (char *)operation;
-    n->name = keep(g, g_strdup_printf("%s_%u", operation, g->nodes->len));
-    n->n_input = c ? 3 : b ? 2 : 1;
-    n->input = keep(g, g_memdup2((const char *[]){a, b, c}, 3 * sizeof(char *)));
-    n->n_output = 1;
-    n->output = list_of_one(g, n->name);
-    g_ptr_array_add(g->nodes, n);
+static const char *node(graph *g, const char *operation, const char *a, const char *b,
+                        const char *c) {
+    node_block *n = add_block(g, &g->nodes, sizeof *n);
+    g->last_node = n;
+    if (!n)
+        return "";
+    *n = (node_block){ONNX__NODE_PROTO__INIT, .inputs = {a, b, c}, .output = n->name};
+    snprintf(n->name, sizeof n->name, "%s_%zu", operation, count_blocks(&g->nodes) - 1);
+    n->message.op_type = (char *)operation;
+    n->message.name = n->name;
+    n->message.n_input = c ? 3 : b ? 2 : 1;
+    n->message.input = (char **)n->inputs;
+    n->message.n_output = 1;
+    n->message.output = (char **)&n->output;
     return n->name;
 }
 
-static Onnx__NodeProto *last_node(const graph *g) {
-    return g->nodes->pdata[g->nodes->len - 1];
-}
-
+/* Of the last node. */
 static void set_attribute(graph *g, const char *name, int64_t value) {
-    Onnx__AttributeProto *attribute = NEW(g, Onnx__AttributeProto, ONNX__ATTRIBUTE_PROTO__INIT);
-    attribute->name = (char *)name;
-    attribute->has_type = attribute->has_i = true;
-    attribute->type = ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__INT;
-    attribute->i = value;
-    last_node(g)->n_attribute = 1;
-    last_node(g)->attribute = list_of_one(g, attribute);
+    node_block *n = g->last_node;
+    if (!n)
+        return;
+    onnx__attribute_proto__init(&n->attribute);
+    n->attribute.name = (char *)name;
+    n->attribute.has_type = n->attribute.has_i = true;
+    n->attribute.type = ONNX__ATTRIBUTE_PROTO__ATTRIBUTE_TYPE__INT;
+    n->attribute.i = value;
+    n->attributes[0] = &n->attribute;
+    n->message.n_attribute = 1;
+    n->message.attribute = n->attributes;
 }
 
 /* One float of each mlp_export_input. */
-static char *per_input(graph *g, const mlp_export *export, const char *name, size_t offset) {
-    GString *bytes = g_string_new(NULL);
-    for (size_t i = 0; i < export->net->config.inputs; i++)
-        mlp_append_number(bytes, *(const float *)((const char *)&export->inputs[i] + offset),
-                          sizeof(float));
-    return constant(g, name, ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->net->config.inputs,
-                    bytes);
+static const char *per_input(graph *g, const mlp_export *export, const char *name, size_t offset) {
+    constant_block *c = constant(g, name, true, 0, export->net->config.inputs);
+    for (size_t i = 0; c && i < export->net->config.inputs; i++)
+        set_float(c, i, *(const float *)((const char *)&export->inputs[i] + offset));
+    return name_of(c);
 }
 
 #define PER_INPUT(field) per_input(g, export, #field, offsetof(mlp_export_input, field))
@@ -105,22 +157,23 @@ static const char *encode_categories(graph *g, const mlp_export *export, const c
     return node(g, "Where", node(g, "Less", category, scalar(g, 0), NULL), scaled, is_one);
 }
 
+/* Repeats each category's cell for all of its inputs. */
+static const char *spread_cells(graph *g, const mlp_export *export, const char *cells) {
+    constant_block *columns = constant(g, "column", false, 0, export->net->config.inputs);
+    for (size_t i = 0; columns && i < export->net->config.inputs; i++)
+        mlp_encode_bits(columns->bytes + i * sizeof(int64_t), export->inputs[i].column,
+                        sizeof(int64_t));
+    const char *spread = node(g, "Gather", cells, name_of(columns), NULL);
+    set_attribute(g, "axis", 1);
+    return spread;
+}
+
 static const char *encode(graph *g, const mlp_export *export, const char *cells) {
-    size_t inputs = export->net->config.inputs;
-    GString *columns = g_string_new(NULL);
-    bool has_categories = inputs != export->columns;
-    for (size_t i = 0; i < inputs; i++) {
-        mlp_append_bits(columns, export->inputs[i].column, sizeof(int64_t));
-        has_categories = has_categories || export->inputs[i].category >= 0;
-    }
-    if (has_categories) {
-        cells = node(
-            g, "Gather", cells,
-            constant(g, "column", ONNX__TENSOR_PROTO__DATA_TYPE__INT64, 0, inputs, columns), NULL);
-        set_attribute(g, "axis", 1);
-    } else {
-        g_string_free(columns, TRUE);
-    }
+    bool has_categories = false;
+    for (size_t i = 0; i < export->columns; i++)
+        has_categories = has_categories || export->encoding->fields[i].is_category;
+    if (has_categories)
+        cells = spread_cells(g, export, cells);
     const char *x = node(g, "Sub", cells, PER_INPUT(offset), NULL);
     x = node(g, "Sub", x, PER_INPUT(offset_rest), NULL);
     x = node(g, "Mul", x, PER_INPUT(factor), NULL);
@@ -141,21 +194,13 @@ static const char *activate(graph *g, mlp_activation f, const char *z) {
 }
 
 static void unscale(graph *g, const mlp_export *export, const char *a) {
-    GString *scales = g_string_new(NULL), *offsets = g_string_new(NULL);
-    for (size_t j = 0; j < export->outputs; j++) {
-        mlp_append_number(scales, 1 / export->encoding->fields[export->columns + j].factor,
-                          sizeof(float));
-        mlp_append_number(offsets, export->encoding->fields[export->columns + j].offset,
-                          sizeof(float));
+    constant_block *scales = constant(g, "target_scale", true, 0, export->outputs);
+    constant_block *offsets = constant(g, "target_offset", true, 0, export->outputs);
+    for (size_t j = 0; scales && offsets && j < export->outputs; j++) {
+        set_float(scales, j, mlp_export_scale(export, j));
+        set_float(offsets, j, mlp_export_offset(export, j));
     }
-    a = node(g, "Mul", a,
-             constant(g, "target_scale", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs,
-                      scales),
-             NULL);
-    node(g, "Add", a,
-         constant(g, "target_offset", ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT, 0, export->outputs,
-                  offsets),
-         NULL);
+    node(g, "Add", node(g, "Mul", a, name_of(scales), NULL), name_of(offsets), NULL);
 }
 
 static void add_nodes(graph *g, const mlp_export *export) {
@@ -172,99 +217,131 @@ static void add_nodes(graph *g, const mlp_export *export) {
     }
     if (export->scales_outputs)
         unscale(g, export, a);
-    last_node(g)->output[0] = "output";
+    if (g->last_node)
+        g->last_node->output = "output";
 }
 
 /* Any number of rows of so many floats. */
-static Onnx__ValueInfoProto **port(graph *g, const char *name, size_t cols) {
-    Onnx__TensorShapeProto__Dimension **sizes =
-        keep(g, g_new(Onnx__TensorShapeProto__Dimension *, 2));
-    for (size_t i = 0; i < 2; i++)
-        sizes[i] =
-            NEW(g, Onnx__TensorShapeProto__Dimension, ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT);
-    sizes[0]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM;
-    sizes[0]->dim_param = "rows";
-    sizes[1]->value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
-    sizes[1]->dim_value = (int64_t)cols;
-    Onnx__TypeProto__Tensor *tensor =
-        NEW(g, Onnx__TypeProto__Tensor, ONNX__TYPE_PROTO__TENSOR__INIT);
-    tensor->has_elem_type = true;
-    tensor->elem_type = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT;
-    tensor->shape = NEW(g, Onnx__TensorShapeProto, ONNX__TENSOR_SHAPE_PROTO__INIT);
-    tensor->shape->n_dim = 2;
-    tensor->shape->dim = sizes;
-    Onnx__ValueInfoProto *info = NEW(g, Onnx__ValueInfoProto, ONNX__VALUE_INFO_PROTO__INIT);
-    info->name = (char *)name;
-    info->type = NEW(g, Onnx__TypeProto, ONNX__TYPE_PROTO__INIT);
-    info->type->value_case = ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
-    info->type->tensor_type = tensor;
-    return list_of_one(g, info);
+static Onnx__ValueInfoProto **describe_port(port *p, const char *name, size_t cols) {
+    *p = (port){
+        .message = ONNX__VALUE_INFO_PROTO__INIT,
+        .list = {&p->message},
+        .type = ONNX__TYPE_PROTO__INIT,
+        .tensor = ONNX__TYPE_PROTO__TENSOR__INIT,
+        .shape = ONNX__TENSOR_SHAPE_PROTO__INIT,
+        .rows = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT,
+        .cols = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__INIT,
+        .sizes = {&p->rows, &p->cols},
+    };
+    p->rows.value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM;
+    p->rows.dim_param = "rows";
+    p->cols.value_case = ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE;
+    p->cols.dim_value = (int64_t)cols;
+    p->shape.n_dim = 2;
+    p->shape.dim = p->sizes;
+    p->tensor.has_elem_type = true;
+    p->tensor.elem_type = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT;
+    p->tensor.shape = &p->shape;
+    p->type.value_case = ONNX__TYPE_PROTO__VALUE_TENSOR_TYPE;
+    p->type.tensor_type = &p->tensor;
+    p->message.name = (char *)name;
+    p->message.type = &p->type;
+    return p->list;
 }
 
-static bool add_property(graph *g, Onnx__ModelProto *model, const char *key, json_t *value) {
-    Onnx__StringStringEntryProto *entry =
-        NEW(g, Onnx__StringStringEntryProto, ONNX__STRING_STRING_ENTRY_PROTO__INIT);
+typedef struct {
+    size_t count;
+    Onnx__StringStringEntryProto entries[PROPERTIES], *list[PROPERTIES]; /* they own the values */
+} metadata;
+
+static bool add_property(metadata *m, const char *key, json_t *value, mlp_error *error) {
+    Onnx__StringStringEntryProto *entry = &m->entries[m->count];
+    m->list[m->count++] = entry;
+    onnx__string_string_entry_proto__init(entry);
     entry->key = (char *)key;
-    entry->value = keep(g, json_dumps(value, 0));
-    json_decref(value);
-    model->metadata_props[model->n_metadata_props++] = entry;
+    entry->value = mlp_spell_json(value, 0, error);
     return entry->value != NULL;
 }
 
-static bool add_metadata(graph *g, Onnx__ModelProto *model, const mlp_encoding *encoding) {
-    const mlp_words *labels = mlp_encoding_labels(encoding);
-    json_t *features = json_array(), *targets = json_array(), *categories = json_object();
-    int failures = 0;
-    for (size_t i = 0; i < encoding->feature_count + encoding->target_count; i++) {
-        const mlp_field *field = &encoding->fields[i];
-        failures |= json_array_append_new(i < encoding->feature_count ? features : targets,
-                                          json_string(field->name.text));
-        if (field->is_category && i < encoding->feature_count)
-            failures |= json_object_set_new(categories, field->name.text,
-                                            mlp_describe_words(&field->categories));
-    }
-    model->metadata_props = keep(g, g_new(Onnx__StringStringEntryProto *, 4));
-    failures |= !add_property(g, model, "features", features);
-    failures |= !add_property(g, model, "categories", categories);
-    failures |= !add_property(g, model, "targets", targets);
-    return !failures && (!labels || add_property(g, model, "labels", mlp_describe_words(labels)));
+static json_t *list_names(const mlp_field *fields, size_t count) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++)
+        names = mlp_json_append(names, json_string(fields[i].name.text));
+    return names;
 }
 
-bool mlp_export_onnx(const mlp_export *export, const char *path, mlp_error *error) {
-    graph g = {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(), g_ptr_array_new()};
-    add_nodes(&g, export);
+static json_t *list_categories(const mlp_field *fields, size_t count) {
+    json_t *by_name = json_object();
+    for (const mlp_field *f = fields; f < fields + count; f++)
+        if (f->is_category)
+            by_name = mlp_json_set(by_name, f->name.text, mlp_describe_words(&f->categories));
+    return by_name;
+}
+
+static bool add_metadata(metadata *m, const mlp_encoding *e, mlp_error *error) {
+    const mlp_words *labels = mlp_encoding_labels(e);
+    const mlp_field *targets = e->fields + e->feature_count;
+    return add_property(m, "features", list_names(e->fields, e->feature_count), error) &&
+           add_property(m, "categories", list_categories(e->fields, e->feature_count), error) &&
+           add_property(m, "targets", list_names(targets, e->target_count), error) &&
+           (!labels || add_property(m, "labels", mlp_describe_words(labels), error));
+}
+
+typedef struct {
+    ProtobufCBuffer buffer; /* first, so that the callback can reach the rest */
+    mlp_output out;
+} sink;
+
+static void put_piece(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes) {
+    mlp_put(&((sink *)buffer)->out, bytes, size);
+}
+
+static bool write_model(const mlp_export *export, const graph *g, metadata *m, const char *path,
+                        mlp_error *error) {
+    port input, output;
     Onnx__GraphProto body = ONNX__GRAPH_PROTO__INIT;
     body.name = "mlp";
-    body.n_node = g.nodes->len;
-    body.node = (Onnx__NodeProto **)g.nodes->pdata;
-    body.n_initializer = g.constants->len;
-    body.initializer = (Onnx__TensorProto **)g.constants->pdata;
+    body.n_node = count_blocks(&g->nodes);
+    body.node = g->nodes.bytes;
+    body.n_initializer = count_blocks(&g->constants);
+    body.initializer = g->constants.bytes;
     body.n_input = body.n_output = 1;
-    body.input = port(&g, "input", export->columns);
-    body.output = port(&g, "output", export->outputs);
+    body.input = describe_port(&input, "input", export->columns);
+    body.output = describe_port(&output, "output", export->outputs);
+
     Onnx__OperatorSetIdProto operators = ONNX__OPERATOR_SET_ID_PROTO__INIT;
     operators.domain = "";
     operators.has_version = true;
     operators.version = 13;
+
     Onnx__ModelProto model = ONNX__MODEL_PROTO__INIT;
     model.has_ir_version = true;
     model.ir_version = 7;
     model.n_opset_import = 1;
-    model.opset_import = list_of_one(&g, &operators);
+    model.opset_import = (Onnx__OperatorSetIdProto *[]){&operators};
     model.producer_name = "mlp";
     model.producer_version = MLP_VERSION;
     model.graph = &body;
+    model.n_metadata_props = m->count;
+    model.metadata_props = m->list;
+    if (onnx__model_proto__get_packed_size(&model) > INT32_MAX)
+        return MLP_REFUSE(error, "cannot export %s: an ONNX file holds at most 2 GB", path);
 
-    bool ok = !export->encoding || add_metadata(&g, &model, export->encoding) ||
-              MLP_FAIL(error, MLP_NO_MEMORY, "not enough memory to export %s", path);
-    size_t size = ok ? onnx__model_proto__get_packed_size(&model) : 0;
-    ok = ok && (size <= INT32_MAX ||
-                MLP_REFUSE(error, "cannot export %s: an ONNX file holds at most 2 GB", path));
-    uint8_t *bytes = ok ? mlp_alloc(size, 1, error) : NULL;
-    ok = bytes && mlp_write_file(path, bytes, onnx__model_proto__pack(&model, bytes), error);
-    free(bytes);
-    g_ptr_array_unref(g.nodes);
-    g_ptr_array_unref(g.constants);
-    g_ptr_array_unref(g.pool);
+    sink file = {.buffer.append = put_piece};
+    mlp_output_open(&file.out, path);
+    onnx__model_proto__pack_to_buffer(&model, &file.buffer);
+    return mlp_output_close(&file.out, true, error);
+}
+
+bool mlp_export_onnx(const mlp_export *export, const char *path, mlp_error *error) {
+    graph g = {.error = error};
+    metadata m = {0};
+    add_nodes(&g, export);
+    bool ok = !g.has_failed && (!export->encoding || add_metadata(&m, export->encoding, error)) &&
+              write_model(export, &g, &m, path, error);
+    for (size_t i = 0; i < m.count; i++)
+        free(m.entries[i].value);
+    free_blocks(&g.nodes);
+    free_blocks(&g.constants);
     return ok;
 }

@@ -4,22 +4,10 @@
 
 #include <stdlib.h>
 
-static bool read_all(mlp_source *source, mlp_archive *archive, size_t *size, mlp_error *error) {
-    size_t capacity = (size_t)source->file_bytes + 4096, got;
-    for (*size = 0;; capacity *= 2) {
-        uint8_t *bytes = mlp_resize(archive->bytes, capacity, 1, error);
-        if (!bytes)
-            return false;
-        archive->bytes = bytes;
-        if (!mlp_source_read(source, bytes + *size, capacity - *size, &got, error))
-            return false;
-        *size += got;
-        if (*size < capacity)
-            return true;
-    }
-}
+/* A tensor's entry has 7, and mlp's deepest net has 60,000 tensors. */
+enum { MOST_HEADER_VALUES = 500000 };
 
-static bool read_tensor(const char *name, json_t *entry, mlp_tensor *tensor, mlp_error *error) {
+static bool read_entry(const char *name, json_t *entry, mlp_tensor *tensor, mlp_error *error) {
     static const struct {
         const char *name;
         mlp_binary_type type;
@@ -44,8 +32,8 @@ static bool read_tensor(const char *name, json_t *entry, mlp_tensor *tensor, mlp
                           "its tensor '%.60s' is not a matrix or vector of floats, so it is not "
                           "from a plain stack of Linear layers",
                           name);
-    json_int_t rows = json_integer_value(json_array_get(shape, 0)),
-               cols = dimensions == 2 ? json_integer_value(json_array_get(shape, 1)) : 1;
+    json_int_t rows = json_integer_value(json_array_get(shape, 0));
+    json_int_t cols = dimensions == 2 ? json_integer_value(json_array_get(shape, 1)) : 1;
     tensor->rows = (size_t)rows;
     tensor->cols = (size_t)cols;
     return (rows > 0 && cols > 0 &&
@@ -66,70 +54,131 @@ static bool list_tensors(mlp_archive *archive, mlp_error *error) {
     const char *name;
     json_t *entry;
     json_object_foreach(archive->header, name, entry) {
-        if (entry != archive->metadata &&
-            !read_tensor(name, entry, &archive->tensors[archive->count++], error))
+        if (strcmp(name, "__metadata__") != 0 &&
+            !read_entry(name, entry, &archive->tensors[archive->count++], error))
             return false;
     }
     qsort(archive->tensors, archive->count, sizeof *archive->tensors, compare_offsets);
-    size_t end = 0;
-    for (size_t i = 0; i < archive->count; end = archive->tensors[i++].end)
-        if (archive->tensors[i].begin != end)
-            return MLP_REFUSE(error, "its tensors overlap or leave a hole, at '%.60s'",
-                              archive->tensors[i].name);
-    return end == archive->data_size ||
+    for (const mlp_tensor *t = archive->tensors; t < archive->tensors + archive->count; t++) {
+        if (t->begin != archive->data_size)
+            return MLP_REFUSE(error, "its tensors overlap or leave a hole, at '%.60s'", t->name);
+        archive->data_size = t->end;
+    }
+    return true;
+}
+
+/* A net's own check comes too late for a pipe or gzip, whose bytes must first be held. */
+static bool check_parameter_count(const mlp_archive *archive, mlp_error *error) {
+    size_t parameters = 0, moments = 0;
+    for (const mlp_tensor *t = archive->tensors; t < archive->tensors + archive->count; t++)
+        *(g_str_has_prefix(t->name, "optimizer.") ? &moments : &parameters) += t->rows * t->cols;
+    parameters = mlp_max(parameters, moments / (MLP_PLANES - 1));
+    return parameters <= MLP_MAX_PARAMETERS ||
+           MLP_REFUSE(error, "it has %.3g parameters and the limit is %d", (double)parameters,
+                      MLP_MAX_PARAMETERS);
+}
+
+static bool check_data_size(const mlp_archive *archive, mlp_error *error) {
+    size_t expected = archive->data_size;
+    if (!mlp_source_look_ahead(archive->source, expected + 1, error))
+        return false;
+    size_t found = mlp_source_rest(archive->source);
+    if (found == SIZE_MAX)
+        return MLP_REFUSE(error, "it is too long: expected %zu bytes of tensors, found more",
+                          expected);
+    return found == expected ||
            MLP_REFUSE(error, "it is %s: expected %zu bytes of tensors, found %zu",
-                      end > archive->data_size ? "cut short" : "too long", end, archive->data_size);
+                      found < expected ? "cut short" : "too long", expected, found);
+}
+
+static bool read_header_size(mlp_source *source, size_t *size, mlp_error *error) {
+    const uint8_t *head = source->head.bytes;
+    if (source->head.size <= MLP_LENGTH_BYTES)
+        return MLP_REFUSE(error, "it is not a safetensors file, or it is cut short");
+    bool has_header = head[MLP_LENGTH_BYTES] == '{';
+    if (!has_header && (memcmp(head, "PK", 2) == 0 || head[0] == 0x80))
+        return MLP_REFUSE(error, "it is a pickle, as torch.save writes, and loading one would run "
+                                 "code; save the state dict with safetensors.torch.save_file");
+    *size = mlp_decode_bits(head, MLP_LENGTH_BYTES, false);
+    source->head_used = MLP_LENGTH_BYTES;
+    if (!has_header || *size == 0)
+        return MLP_REFUSE(error, "it is not a safetensors file");
+    return *size <= MLP_MOST_HEADER_BYTES ||
+           MLP_REFUSE(error, "it announces a header of %zu bytes and the limit is %d", *size,
+                      MLP_MOST_HEADER_BYTES);
+}
+
+static bool read_header(mlp_archive *archive, size_t size, mlp_error *error) {
+    char *text = mlp_resize(NULL, size, 1, error);
+    size_t got;
+    if (text && mlp_source_read(archive->source, text, size, &got, error) &&
+        (got == size ||
+         MLP_REFUSE(error, "it is cut short: expected a header of %zu bytes, found %zu", size,
+                    got)))
+        archive->header = mlp_parse_json(text, size, MOST_HEADER_VALUES, "header", error);
+    free(text);
+    archive->metadata = json_object_get(archive->header, "__metadata__");
+    return archive->header != NULL;
 }
 
 bool mlp_archive_open(mlp_archive *archive, mlp_source *source, mlp_error *error) {
-    *archive = (mlp_archive){0};
-    const uint8_t *head = (const uint8_t *)source->head;
-    size_t size, header_size = source->head_size > 8 ? mlp_decode_bits(head, 8, false) : 0;
-    if (source->head_size > 8 && head[8] != '{' && (memcmp(head, "PK", 2) == 0 || head[0] == 0x80))
-        return MLP_REFUSE(error, "it is a pickle, as torch.save writes, and loading one would run "
-                                 "code; save the state dict with safetensors.torch.save_file");
-    if (header_size == 0 || header_size > MLP_MOST_HEADER_BYTES || head[8] != '{')
-        return MLP_REFUSE(error, "it is not a safetensors file%s",
-                          source->head_size <= 8 ? ", or it is cut short" : "");
-    source->head_used = 0; /* a length can look like a byte-order mark */
-    if (!read_all(source, archive, &size, error))
-        return false;
-    if (size < 8 + header_size)
-        return MLP_REFUSE(error, "it is cut short: expected a header of %zu bytes, found %zu",
-                          header_size, size - 8);
-    json_error_t problem;
-    archive->header =
-        json_loadb((const char *)archive->bytes + 8, header_size, JSON_REJECT_DUPLICATES, &problem);
-    if (!archive->header)
-        return MLP_REFUSE(error, "its header is damaged, at byte %d", problem.position + 8);
-    archive->metadata = json_object_get(archive->header, "__metadata__");
-    archive->data = archive->bytes + 8 + header_size;
-    archive->data_size = size - 8 - header_size;
-    return list_tensors(archive, error);
+    *archive = (mlp_archive){.source = source};
+    size_t size;
+    return read_header_size(source, &size, error) && read_header(archive, size, error) &&
+           list_tensors(archive, error) && check_parameter_count(archive, error) &&
+           check_data_size(archive, error);
 }
 
 void mlp_archive_close(mlp_archive *archive) {
-    free(archive->bytes);
     free(archive->tensors);
     json_decref(archive->header);
 }
 
-bool mlp_take_tensor(const mlp_archive *archive, const mlp_tensor *tensor, mlp_net *net, int plane,
-                     size_t l, bool is_bias, mlp_error *error) {
+mlp_tensor *mlp_find_tensor(const mlp_archive *archive, const char *name) {
+    json_t *offsets = json_object_get(json_object_get(archive->header, name), "data_offsets");
+    mlp_tensor wanted = {.begin = (size_t)json_integer_value(json_array_get(offsets, 0))};
+    return offsets
+               ? bsearch(&wanted, archive->tensors, archive->count, sizeof wanted, compare_offsets)
+               : NULL;
+}
+
+bool mlp_aim_tensor(mlp_tensor *tensor, mlp_net *net, int plane, size_t l, bool is_bias,
+                    mlp_error *error) {
     const mlp_layer *layer = &net->layers[l];
     size_t inputs = is_bias ? 1 : layer->inputs;
     if (tensor->rows != layer->units || tensor->cols != inputs ||
         tensor->dimensions != (is_bias ? 1U : 2U))
         return MLP_REFUSE(error, "its tensor '%.60s' is %zu×%zu, where layer %zu needs %zu×%zu",
                           tensor->name, tensor->rows, tensor->cols, l, layer->units, inputs);
-    void *out = mlp_plane_at(net, net->state, plane, is_bias ? layer->bias_at : layer->weights_at);
-    for (size_t i = 0; i < layer->units * inputs; i++) {
-        double value =
-            mlp_decode(tensor->type, archive->data + tensor->begin + i * tensor->type.size);
-        if (!mlp_is_representable(net, value))
-            return MLP_REFUSE(error, "its tensor '%.60s' holds a number that is not finite",
-                              tensor->name);
-        mlp_set_number(net->kernels, out, i % inputs * layer->units + i / inputs, value);
+    tensor->destination =
+        mlp_plane_at(net, net->state, plane, is_bias ? layer->bias_at : layer->weights_at);
+    return true;
+}
+
+static bool read_tensor(mlp_source *source, mlp_tensor *t, mlp_net *net, mlp_error *error) {
+    uint8_t piece[1 << 14];
+    for (size_t index = 0, got; index < t->rows * t->cols;) {
+        size_t size = mlp_min((t->rows * t->cols - index) * t->type.size, sizeof piece);
+        if (!mlp_source_read(source, piece, size, &got, error))
+            return false;
+        if (got < size)
+            return MLP_REFUSE(error, "it was cut short while it was being read");
+        t->checksum = crc32_z(t->checksum, piece, size);
+        for (size_t at = 0; at < size; at += t->type.size, index++) {
+            double value = mlp_decode(t->type, piece + at);
+            if (!mlp_is_representable(net, value))
+                return MLP_REFUSE(error, "its tensor '%.60s' holds a number that is not finite",
+                                  t->name);
+            mlp_set_number(net->kernels, t->destination,
+                           index % t->cols * t->rows + index / t->cols, value);
+        }
     }
     return mlp_keep_going(error);
+}
+
+bool mlp_read_tensors(const mlp_archive *archive, mlp_net *net, mlp_error *error) {
+    for (size_t i = 0; i < archive->count; i++)
+        if (!read_tensor(archive->source, &archive->tensors[i], net, error))
+            return false;
+    return true;
 }

@@ -1,10 +1,11 @@
 /* mlp's own model file; docs/files.md describes it. */
 #include "description.h"
 #include "fail.h"
-#include "mlp/file.h"
 #include "mlp/model.h"
+#include "output.h"
 #include "safetensors.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char FORMAT_VERSION[] = "1";
@@ -29,94 +30,127 @@ static bool next_slot(const mlp_net *net, slot *s) {
         while (s->plane < MLP_PLANES && !mlp_keeps_plane(&net->config.optimizer, s->plane));
     }
     if (s->plane < MLP_PLANES)
-        g_snprintf(s->name, sizeof s->name, "%s%zu.%s", PREFIXES[s->plane], 2 * (s->layer - 1),
-                   s->is_bias ? "bias" : "weight");
+        snprintf(s->name, sizeof s->name, "%s%zu.%s", PREFIXES[s->plane], 2 * (s->layer - 1),
+                 s->is_bias ? "bias" : "weight");
     return s->plane < MLP_PLANES;
 }
 
-static json_t *append_tensor(const mlp_net *net, const slot *s, GString *data) {
+/* Gives the tensor's bytes to the file, or without one to the checksum. */
+static void pour_tensor(const mlp_net *net, const slot *s, mlp_output *out, uLong *checksum) {
     const mlp_layer *layer = &net->layers[s->layer];
     const void *values =
         mlp_plane_at(net, net->state, s->plane, s->is_bias ? layer->bias_at : layer->weights_at);
-    json_int_t begin = (json_int_t)data->len, units = (json_int_t)layer->units;
-    for (size_t unit = 0; unit < layer->units; unit++)
-        for (size_t input = 0; input < (s->is_bias ? 1 : layer->inputs); input++)
-            mlp_append_number(data, mlp_number(net->kernels, values, input * layer->units + unit),
-                              net->kernels->size);
-    return json_pack("{s:s, s:o, s:[I, I]}", "dtype",
-                     net->config.dtype == MLP_FLOAT32 ? "F32" : "F64", "shape",
-                     s->is_bias ? json_pack("[I]", units)
-                                : json_pack("[I, I]", units, (json_int_t)layer->inputs),
-                     "data_offsets", begin, (json_int_t)data->len);
-}
-
-/* The header's text, or NULL for want of memory. */
-static char *write_tensors(const mlp_net *net, GString *data) {
-    json_t *header = json_object(), *description = mlp_describe_net(net);
-    char *text = description ? json_dumps(description, JSON_COMPACT) : NULL, checksum[9];
-    bool ok = text != NULL;
-    for (slot s = {0}; ok && next_slot(net, &s);)
-        ok = json_object_set_new(header, s.name, append_tensor(net, &s, data)) == 0;
-    if (ok) {
-        g_snprintf(checksum, sizeof checksum, "%08lx",
-                   crc32_z(crc32_z(0, (const Bytef *)text, strlen(text)), (const Bytef *)data->str,
-                           data->len));
-        ok = json_object_set_new(header, "__metadata__",
-                                 json_pack("{s:s, s:s, s:s, s:s}", "format", "pt", "mlp_format",
-                                           FORMAT_VERSION, "mlp_net", text, "mlp_crc32",
-                                           checksum)) == 0;
+    size_t inputs = s->is_bias ? 1 : layer->inputs;
+    size_t size = net->kernels->size;
+    uint8_t piece[1 << 14];
+    for (size_t unit = 0, input = 0; unit < layer->units;) {
+        size_t filled = 0;
+        for (; filled < sizeof piece && unit < layer->units; filled += size) {
+            double value = mlp_number(net->kernels, values, input * layer->units + unit);
+            mlp_encode_number(piece + filled, value, size);
+            input = input + 1 < inputs ? input + 1 : 0;
+            unit += input == 0;
+        }
+        if (out)
+            mlp_put(out, piece, filled);
+        else
+            *checksum = crc32_z(*checksum, piece, filled);
     }
-    char *result = ok ? json_dumps(header, JSON_COMPACT) : NULL;
-    free(text);
-    json_decref(description);
-    json_decref(header);
-    return result;
 }
 
+static json_t *list_tensors(const mlp_net *net) {
+    json_t *header = json_object();
+    json_int_t end = 0;
+    for (slot s = {0}; header && next_slot(net, &s);) {
+        json_int_t units = (json_int_t)net->layers[s.layer].units;
+        json_int_t inputs = s.is_bias ? 1 : (json_int_t)net->layers[s.layer].inputs;
+        json_int_t begin = end;
+        end += units * inputs * (json_int_t)net->kernels->size;
+        json_t *shape = s.is_bias ? json_pack("[I]", units) : json_pack("[I, I]", units, inputs);
+        json_t *entry = json_pack("{s:s, s:o, s:[I, I]}", "dtype",
+                                  net->config.dtype == MLP_FLOAT32 ? "F32" : "F64", "shape", shape,
+                                  "data_offsets", begin, end);
+        header = mlp_json_set(header, s.name, entry);
+    }
+    return header;
+}
+
+static uLong checksum_of_text(const char *text) {
+    return crc32_z(0, (const Bytef *)text, strlen(text));
+}
+
+static char *spell_header(const mlp_net *net, mlp_error *error) {
+    char *description = mlp_spell_json(mlp_describe_net(net), JSON_COMPACT, error);
+    if (!description)
+        return NULL;
+    uLong checksum = checksum_of_text(description);
+    for (slot s = {0}; next_slot(net, &s);)
+        pour_tensor(net, &s, NULL, &checksum);
+    char digits[20];
+    snprintf(digits, sizeof digits, "%08lx", checksum);
+    json_t *metadata = json_pack("{s:s, s:s, s:s, s:s}", "format", "pt", "mlp_format",
+                                 FORMAT_VERSION, "mlp_net", description, "mlp_crc32", digits);
+    free(description);
+    return mlp_spell_json(mlp_json_set(list_tensors(net), "__metadata__", metadata), JSON_COMPACT,
+                          error);
+}
+
+static bool write_net(const mlp_net *net, const char *header, const char *path, mlp_error *error) {
+    size_t padded = mlp_round_up(strlen(header), MLP_LENGTH_BYTES);
+    if (padded > MLP_MOST_HEADER_BYTES)
+        return MLP_REFUSE(error,
+                          "cannot save %s: the names of its columns and categories pass the "
+                          "format's limit of 100 MB",
+                          path);
+    uint8_t length[MLP_LENGTH_BYTES];
+    mlp_encode_bits(length, padded, sizeof length);
+    mlp_output out;
+    mlp_output_open(&out, path);
+    mlp_put(&out, length, sizeof length);
+    mlp_put_text(&out, header);
+    mlp_print(&out, "%*s", (int)(padded - strlen(header)), "");
+    for (slot s = {0}; !out.failure && next_slot(net, &s);)
+        pour_tensor(net, &s, &out, NULL);
+    return mlp_output_close(&out, true, error);
+}
+
+/* The checksum stands before the tensors, so they are gone through twice rather than copied. */
 bool mlp_net_save(const mlp_net *net, const char *path, mlp_error *error) {
-    GString *data = g_string_sized_new(net->state_bytes), *start = g_string_new(NULL);
-    char *header = write_tensors(net, data);
-    bool ok = header || MLP_FAIL(error, MLP_NO_MEMORY, "not enough memory to save %s", path);
-    if (ok && strlen(header) > MLP_MOST_HEADER_BYTES - 8)
-        ok = MLP_REFUSE(error,
-                        "cannot save %s: the names of its columns and categories pass the format's "
-                        "limit of 100 MB",
-                        path);
-    if (ok) {
-        size_t padded = mlp_round_up(strlen(header), 8);
-        mlp_append_bits(start, padded, 8);
-        g_string_append_printf(start, "%-*s", (int)padded, header);
-        g_string_prepend_len(data, start->str, (gssize)start->len);
-        ok = mlp_write_file(path, data->str, data->len, error);
-    }
+    char *header = spell_header(net, error);
+    bool ok = header && write_net(net, header, path, error);
     free(header);
-    g_string_free(start, TRUE);
-    g_string_free(data, TRUE);
     return ok;
 }
 
-/* The checksum follows the order of the slots, so a file that another library has rewritten passes.
- */
-static bool take_tensors(const mlp_archive *archive, mlp_net *net, uLong *checksum,
-                         mlp_error *error) {
-    GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < archive->count; i++)
-        g_hash_table_insert(by_name, (void *)archive->tensors[i].name, &archive->tensors[i]);
+static bool aim_tensors(const mlp_archive *archive, mlp_net *net, mlp_error *error) {
     size_t count = 0;
-    bool ok = true;
-    for (slot s = {0}; ok && next_slot(net, &s); count++) {
-        const mlp_tensor *tensor = g_hash_table_lookup(by_name, s.name);
-        ok = (tensor || MLP_REFUSE(error, "it lacks the tensor '%s'", s.name)) &&
-             mlp_take_tensor(archive, tensor, net, s.plane, s.layer, s.is_bias, error);
-        *checksum =
-            ok ? crc32_z(*checksum, archive->data + tensor->begin, tensor->end - tensor->begin) : 0;
+    for (slot s = {0}; next_slot(net, &s); count++) {
+        mlp_tensor *tensor = mlp_find_tensor(archive, s.name);
+        if (!tensor)
+            return MLP_REFUSE(error, "it lacks the tensor '%s'", s.name);
+        if (!mlp_aim_tensor(tensor, net, s.plane, s.layer, s.is_bias, error))
+            return false;
     }
-    g_hash_table_unref(by_name);
-    return ok && (count == archive->count ||
-                  MLP_REFUSE(error, "it has tensors that its net has no use for"));
+    return count == archive->count ||
+           MLP_REFUSE(error, "it has tensors that its net has no use for");
 }
 
-static mlp_net *load_own(const mlp_archive *archive, const char *version, const char *text,
+/* In the order of the slots, so that a file that another library has rewritten passes. */
+static bool verify(const mlp_archive *archive, const mlp_net *net, const char *description,
+                   const char *expected, mlp_error *error) {
+    uLong checksum = checksum_of_text(description);
+    for (slot s = {0}; next_slot(net, &s);) {
+        const mlp_tensor *t = mlp_find_tensor(archive, s.name);
+        checksum = crc32_combine(checksum, t->checksum, (z_off_t)(t->end - t->begin));
+    }
+    char found[20];
+    snprintf(found, sizeof found, "%08lx", checksum);
+    return strcmp(found, expected) == 0 ||
+           MLP_REFUSE(error, "it is damaged: expected the checksum %.8s, found %s", expected,
+                      found);
+}
+
+static mlp_net *load_own(const mlp_archive *archive, const char *version, const char *description,
                          const char *checksum, mlp_error *error) {
     if (version && strcmp(version, FORMAT_VERSION) != 0) {
         (void)MLP_REFUSE(
@@ -124,19 +158,14 @@ static mlp_net *load_own(const mlp_archive *archive, const char *version, const 
             version, FORMAT_VERSION);
         return NULL;
     }
-    json_t *description =
-        version && text && checksum ? json_loads(text, JSON_REJECT_DUPLICATES, NULL) : NULL;
-    mlp_net *net = mlp_net_as_described(description, archive->data_size, error);
-    json_decref(description);
-    uLong found = text ? crc32_z(0, (const Bytef *)text, strlen(text)) : 0;
-    char spelled[9];
-    if (net && checksum && take_tensors(archive, net, &found, error)) {
-        g_snprintf(spelled, sizeof spelled, "%08lx", found);
-        if (strcmp(spelled, checksum) == 0)
-            return net;
-        (void)MLP_REFUSE(error, "it is damaged: expected the checksum %.8s, found %s", checksum,
-                         spelled);
+    if (!version || !description || !checksum) {
+        (void)MLP_REFUSE(error, "it is damaged: it lacks mlp_format, mlp_net or mlp_crc32");
+        return NULL;
     }
+    mlp_net *net = mlp_net_as_described(description, archive->data_size, error);
+    if (net && aim_tensors(archive, net, error) && mlp_read_tensors(archive, net, error) &&
+        verify(archive, net, description, checksum, error))
+        return net;
     mlp_net_free(net);
     return NULL;
 }

@@ -5,15 +5,16 @@
 #include <stdlib.h>
 
 typedef struct {
-    const mlp_tensor *weight, *bias;
+    mlp_tensor *weight, *bias;
 } linear;
 
 /* By name, with runs of digits as numbers: 2.weight comes before 10.weight. */
 static int compare_layers(const void *left, const void *right) {
-    const char *a = ((const linear *)left)->weight->name,
-               *b = ((const linear *)right)->weight->name;
+    const char *a = ((const linear *)left)->weight->name;
+    const char *b = ((const linear *)right)->weight->name;
     for (; *a && *b; a++, b++) {
-        size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+        size_t a_digits = strspn(a, "0123456789");
+        size_t b_digits = strspn(b, "0123456789");
         if (a_digits && b_digits && a_digits != b_digits)
             return a_digits < b_digits ? -1 : 1;
         if (*a != *b)
@@ -33,10 +34,10 @@ static bool differ_only_in_digits(const char *a, const char *b) {
 
 static bool pair_up(const mlp_archive *archive, linear *layers, size_t *count, mlp_error *error) {
     const mlp_tensor *end = archive->tensors + archive->count;
-    for (const mlp_tensor *t = archive->tensors; t < end; t++)
+    for (mlp_tensor *t = archive->tensors; t < end; t++)
         if (g_str_has_suffix(t->name, "weight") && t->dimensions == 2)
             layers[(*count)++] = (linear){t, NULL};
-    for (const mlp_tensor *t = archive->tensors; t < end; t++) {
+    for (mlp_tensor *t = archive->tensors; t < end; t++) {
         bool is_placed = g_str_has_suffix(t->name, "weight") && t->dimensions == 2;
         size_t stem = g_str_has_suffix(t->name, "bias") ? strlen(t->name) - 4 : SIZE_MAX;
         for (size_t i = 0; !is_placed && stem != SIZE_MAX && i < *count; i++) {
@@ -86,9 +87,9 @@ static bool put_in_order(linear *layers, size_t count, mlp_error *error) {
 
 static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t count,
                       mlp_layer_config *list, mlp_error *error) {
-    mlp_net_config config = {layers[0].weight->cols,
-                             count,
-                             list,
+    mlp_net_config config = {.inputs = layers[0].weight->cols,
+                             .depth = count,
+                             .layers = list,
                              .optimizer = mlp_optimizer_defaults(MLP_SGD),
                              .no_bias = true,
                              .dtype = MLP_FLOAT32};
@@ -107,10 +108,10 @@ static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t c
     mlp_net *net = mlp_check_config(&config, error) ? mlp_net_of_zeros(&config, error) : NULL;
     bool ok = net != NULL;
     for (size_t i = 0; ok && i < count; i++)
-        ok = mlp_take_tensor(archive, layers[i].weight, net, MLP_PARAMETERS, i + 1, false, error) &&
+        ok = mlp_aim_tensor(layers[i].weight, net, MLP_PARAMETERS, i + 1, false, error) &&
              (!layers[i].bias ||
-              mlp_take_tensor(archive, layers[i].bias, net, MLP_PARAMETERS, i + 1, true, error));
-    if (ok)
+              mlp_aim_tensor(layers[i].bias, net, MLP_PARAMETERS, i + 1, true, error));
+    if (ok && mlp_read_tensors(archive, net, error))
         return net;
     mlp_net_free(net);
     return NULL;
@@ -118,14 +119,16 @@ static mlp_net *build(const mlp_archive *archive, const linear *layers, size_t c
 
 mlp_net *mlp_net_of_state_dict(const mlp_archive *archive, mlp_error *error) {
     enum { MOST_TENSORS = 1000 }; /* keeps the search for their order quick */
+    if (archive->count > MOST_TENSORS) {
+        (void)MLP_REFUSE(error, "it has more than %d tensors, the limit for a state dict",
+                         MOST_TENSORS);
+        return NULL;
+    }
     linear *layers = mlp_alloc(archive->count, sizeof *layers, error);
     mlp_layer_config *list = mlp_alloc(archive->count, sizeof *list, error);
     size_t count = 0;
-    bool ok = layers && list &&
-              (archive->count <= MOST_TENSORS ||
-               MLP_REFUSE(error, "it has more than %d tensors, the limit for a state dict",
-                          MOST_TENSORS)) &&
-              pair_up(archive, layers, &count, error) && put_in_order(layers, count, error);
+    bool ok = layers && list && pair_up(archive, layers, &count, error) &&
+              put_in_order(layers, count, error);
     mlp_net *net = ok ? build(archive, layers, count, list, error) : NULL;
     free(layers);
     free(list);

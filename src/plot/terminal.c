@@ -170,7 +170,8 @@ static void write_panel(mlp_text_plot *plot, int row) {
 
 static void write_legend(mlp_grid *grid, const mlp_figure *figure, int left) {
     int row = grid->rows, column = left;
-    for (const mlp_key *key = figure->keys; key < figure->keys + figure->key_count; key++) {
+    for (size_t i = 0; i < figure->key_count; i++) {
+        const mlp_key *key = &figure->keys[i];
         if (column > left &&
             column + MLP_SWATCH + 1 + mlp_grid_measure(grid, key->text) > grid->columns) {
             row++;

@@ -3,6 +3,7 @@
 #include "fail.h"
 #include "mlp/runtime.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static void *account(void *block, size_t count, size_t size, mlp_error *error) {
         mlp_describe_failure(error, MLP_NO_MEMORY,
                              "not enough memory for %.0f MB more; use a smaller net, batch or "
                              "data set",
-                             (double)count * (double)size / 1e6);
+                             fmax(1, (double)count * (double)size / 1e6));
     return block;
 }
 

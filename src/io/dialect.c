@@ -120,8 +120,9 @@ bool mlp_take_sample(const mlp_source *source, mlp_sample *sample, mlp_error *er
         bool is_other_ok = split_head(source, *separator, skip, &other, &other_error);
         bool is_over_limit = !is_other_ok && other.count == 0 && sample->count <= 1 &&
                              sample->width < 2 && *separator != ' ';
+        bool goes_further = is_other_ok && !ok && sample->count == 0 && other.count == 0;
         bool lacks_memory = !is_other_ok && other_error.status == MLP_NO_MEMORY;
-        if (is_better(&other, sample) || is_over_limit || lacks_memory) {
+        if (is_better(&other, sample) || is_over_limit || goes_further || lacks_memory) {
             mlp_sample_free(sample);
             *sample = other;
             ok = is_other_ok;

@@ -3,6 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(environment
   "MLP=$<TARGET_FILE:mlp>"
   "MLP_ROOT=${PROJECT_SOURCE_DIR}"
+  "MLP_SANITIZE=${MLP_SANITIZE}"
   "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
 
 function(add_c_test name)
@@ -28,6 +29,28 @@ foreach(name prompt_test live_test)
   add_c_test(${name} terminal/${name}.c terminal/terminal.c)
   target_link_libraries(${name} PRIVATE util)
 endforeach()
+
+# The fuzz targets on their kept cases; fuzz/run builds them with libFuzzer.
+function(add_fuzz_target name)
+  add_executable(fuzz_${name} fuzz/replay.c fuzz/fuzz.c ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE mlp_bind m)
+  file(GLOB cases CONFIGURE_DEPENDS fuzz/cases/${name}/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${cases})
+  set_tests_properties(fuzz_${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 100)
+endfunction()
+
+# These need the linker's --wrap.
+if(NOT APPLE)
+  include(fuzz/targets.cmake)
+
+  add_c_test(failure_test failures/failure_test.c failures/faults.c)
+  target_link_libraries(failure_test PRIVATE PkgConfig::FORMATS)
+  foreach(name posix_memalign realloc free open write fsync close rename)
+    target_link_options(failure_test PRIVATE -Wl,--wrap=${name})
+  endforeach()
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/failures)
+  set_tests_properties(failure_test PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/failures)
+endif()
 
 file(GLOB specs CONFIGURE_DEPENDS spec/*_spec.lua)
 foreach(spec IN LISTS specs)

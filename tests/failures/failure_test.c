@@ -1,0 +1,224 @@
+/* Fails each allocation and each write of a job in turn. */
+#include "faults.h"
+#include "mlp/model.h"
+#include "mlp/predict.h"
+#include "mlp/read.h"
+#include "mlp/runtime.h"
+#include "mlp/train.h"
+#include "support.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A title, a repeated name, an identifier, categories that differ in case, gaps and a footer. */
+static const char BIRDS[] = "Birds\nid,mass,mass,coast,code,kind\n1,3.5,1,Süd,7,gull\n"
+                            "2,NA,4,north,8,skua\n3,4.25,2,SÜD,7,tern\n4,3,2,,8,gull\n"
+                            "5,4.5,9,north,7,skua\n6,5,1,west,9,tern\n7,1,1,west,9,\n"
+                            "8,2,3,north,8,gull\n9,4,4,west,7,tern\nsource: none\n";
+static const mlp_column_ref KIND = {.name = "kind"}, MASS = {.name = "mass"},
+                            CODE = {.name = "code"};
+static const mlp_read_options CLASSES = {.targets = {&KIND, 1}, .categorical = {&CODE, 1}};
+static const mlp_read_options NUMBERS = {.targets = {&MASS, 1}};
+static const char OLD[] = "the old file";
+
+typedef struct {
+    mlp_table *table;
+    mlp_net *net;
+    const char *path;
+    const mlp_read_options *options;
+} scene;
+
+typedef bool job(scene *s, mlp_error *error);
+
+static void write_bytes(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wb");
+    assert_true(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
+#define WRITE(path, literal) write_bytes(path, literal, sizeof(literal) - 1)
+
+static bool is_old(const char *path) {
+    char text[sizeof OLD + 1] = "";
+    FILE *file = fopen(path, "rb");
+    assert_true(file && fread(text, 1, sizeof OLD, file) > 0 && fclose(file) == 0);
+    return strcmp(text, OLD) == 0;
+}
+
+static bool train(scene *s, mlp_error *error) {
+    const mlp_train_options options = {.epochs = 3,
+                                       .batching = {2, true},
+                                       .validation_fraction = 0.4,
+                                       .patience = 2,
+                                       .balances_classes = s->table->classifies};
+    mlp_trainer *trainer = mlp_trainer_new(s->net, &s->table->data, &options, error);
+    mlp_event event;
+    bool ok = trainer && mlp_trainer_run(trainer, &event, error);
+    mlp_trainer_free(trainer);
+    return ok;
+}
+
+static void set_scene(scene *s, const mlp_read_options *options, bool is_trained) {
+    mlp_error error;
+    assert_succeeds(s->table = mlp_read("birds.csv", options, &error));
+    const mlp_layer_config layers[] = {
+        {.units = 2, .activation = MLP_GELU},
+        {.units = s->table->classifies ? 3 : 1,
+         .activation = s->table->classifies ? MLP_SOFTMAX : MLP_LINEAR},
+    };
+    const mlp_net_config config = {s->table->inputs, COUNT(layers), layers,
+                                   .optimizer = mlp_optimizer_defaults(MLP_ADAM)};
+    assert_succeeds(s->net = mlp_net_new(&config, &error));
+    assert_succeeds(!is_trained || train(s, &error));
+}
+
+/* The net must train on, and no file may have changed or been left behind. */
+static void check_aftermath(scene *s, bool is_header_late) {
+    mlp_error error;
+    assert_succeeds(train(s, &error));
+    assert_true(is_old("out.h") &&
+                (is_header_late || strncmp(s->path, "out", 3) != 0 || is_old(s->path)));
+    glob_t drafts;
+    assert_int_equal(glob("*.tmp", 0, NULL, &drafts), GLOB_NOMATCH);
+}
+
+/* Whether the job made so many calls. */
+static bool fail_one_call(job *run, scene s, unsigned kinds, size_t place, bool lasts) {
+    long held = faults_held();
+    set_scene(&s, s.options == &NUMBERS ? &NUMBERS : &CLASSES, run != train);
+    WRITE("out.h", OLD);
+    if (strncmp(s.path, "out", 3) == 0)
+        WRITE(s.path, OLD);
+    mlp_error error = {0};
+    faults_arm(kinds, place, lasts);
+    bool ok = run(&s, &error);
+    bool has_failed = faults_disarm();
+    mlp_status wanted = kinds & FAULT_MEMORY ? MLP_NO_MEMORY : MLP_IO;
+    if (ok == has_failed || (has_failed && error.status != wanted))
+        fail_msg("%s, call %zu: %s", s.path, place, ok ? "the failure was lost" : error.message);
+    if (has_failed)
+        check_aftermath(&s, kinds == FAULT_RENAME && place == 2);
+    mlp_net_free(s.net);
+    mlp_table_free(s.table);
+    if (faults_held() != held)
+        fail_msg("%s, call %zu: %ld leaks", s.path, place, faults_held() - held);
+    return has_failed;
+}
+
+static void fail_each_call(job *run, const char *path, const mlp_read_options *options,
+                           unsigned kinds) {
+    const scene s = {.path = path, .options = options};
+    size_t place = 1;
+    while (fail_one_call(run, s, kinds, place, false) && fail_one_call(run, s, kinds, place, true))
+        place++;
+    assert_true(place > 1);
+}
+
+static bool read_file(scene *s, mlp_error *error) {
+    mlp_table *table = mlp_read(s->path, s->options, error);
+    bool ok = table != NULL;
+    mlp_table_free(table);
+    return ok;
+}
+
+static bool load(scene *s, mlp_error *error) {
+    bool is_state_dict;
+    mlp_net *net = mlp_net_load(s->path, &is_state_dict, error);
+    bool ok = net != NULL;
+    mlp_net_free(net);
+    return ok;
+}
+
+static bool copy_and_score(scene *s, mlp_error *error) {
+    mlp_net *copy = mlp_net_copy(s->net, error);
+    mlp_metrics *metrics = copy ? mlp_net_evaluate(copy, &s->table->data, error) : NULL;
+    bool ok = metrics != NULL;
+    mlp_metrics_free(metrics);
+    mlp_net_free(copy);
+    return ok;
+}
+
+static bool save(scene *s, mlp_error *error) {
+    return mlp_net_save(s->net, s->path, error);
+}
+
+static bool export(scene *s, mlp_error *error) {
+    return mlp_net_export(s->net, s->path, error);
+}
+
+static bool save_predictions(scene *s, mlp_error *error) {
+    return mlp_save_predictions(s->net, &s->table->data, s->path, error);
+}
+
+static bool save_matrix(scene *s, mlp_error *error) {
+    return mlp_matrix_save((mlp_matrix){2, 100, (double[200]){0.5}}, s->path, error);
+}
+
+TEST(reading) {
+    const mlp_read_options plain = {0};
+    WRITE("sparse", "1 1:0.5 3:2\n-1 2:4\n");
+    WRITE("fann", "2 2 2\n0 0.5\n1 0\n1 1\n0 1\n");
+    WRITE("images", "\0\0\10\3\0\0\0\2\0\0\0\1\0\0\0\2abcd");
+    WRITE("labels", "\0\0\11\1\0\0\0\2\1\2");
+    WRITE("npy", "\x93NUMPY\1\0\x35\0{'descr':'|i1','fortran_order':True,'shape':(2,2)}  \nabcd");
+    const mlp_read_options converted = {.targets = {&KIND, 1}, .encoding = "ISO-8859-1"};
+    fail_each_call(read_file, "birds.csv", &CLASSES, FAULT_MEMORY);
+    fail_each_call(read_file, "birds.csv", &converted, FAULT_MEMORY);
+    fail_each_call(read_file, "sparse", &plain, FAULT_MEMORY);
+    fail_each_call(read_file, "fann", &plain, FAULT_MEMORY);
+    fail_each_call(read_file, "images", &(mlp_read_options){.labels = "labels"}, FAULT_MEMORY);
+    fail_each_call(read_file, "npy", &plain, FAULT_MEMORY);
+}
+
+TEST(training) {
+    fail_each_call(train, "training", &CLASSES, FAULT_MEMORY);
+    fail_each_call(train, "training", &NUMBERS, FAULT_MEMORY);
+    fail_each_call(copy_and_score, "scoring", &CLASSES, FAULT_MEMORY);
+}
+
+TEST(loading) {
+    scene s = {.path = "saved"};
+    mlp_error error;
+    set_scene(&s, &CLASSES, true);
+    assert_succeeds(save(&s, &error));
+    mlp_net_free(s.net);
+    mlp_table_free(s.table);
+    fail_each_call(load, "saved", &CLASSES, FAULT_MEMORY);
+    WRITE("theirs", "\x3d\0\0\0\0\0\0\0"
+                    "{\"weight\":{\"dtype\":\"F32\",\"shape\":[1,1],\"data_offsets\":[0,4]}}abcd");
+    fail_each_call(load, "theirs", &CLASSES, FAULT_MEMORY);
+}
+
+TEST(writing) {
+    static const struct {
+        job *run;
+        const char *path;
+    } JOBS[] = {{save, "out.safetensors"},     {export, "out.onnx"},     {export, "out.c"},
+                {save_predictions, "out.csv"}, {save_matrix, "out.csv"}, {save_matrix, "out.npy"}};
+    for (size_t i = 0; i < 2 * COUNT(JOBS); i++) {
+        job *run = JOBS[i / 2].run;
+        const char *path = JOBS[i / 2].path;
+        const mlp_read_options *options = i % 2 ? &CLASSES : &NUMBERS;
+        if (run != save_matrix)
+            fail_each_call(run, path, options, FAULT_MEMORY | FAULT_JSON_MEMORY);
+        fail_each_call(run, path, options, FAULT_WRITE);
+        fail_each_call(run, path, options, FAULT_RENAME);
+    }
+}
+
+/* It works in the current folder, which the build gives to it alone. */
+int main(void) {
+    mlp_set_threads(1);
+    faults_watch_json();
+    glob_t drafts;
+    while (glob("*.tmp", 0, NULL, &drafts) == 0) { /* of a run that was killed */
+        unlink(drafts.gl_pathv[0]);
+        globfree(&drafts);
+    }
+    WRITE("birds.csv", BIRDS);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reading), cmocka_unit_test(training),
+                                       cmocka_unit_test(loading), cmocka_unit_test(writing)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

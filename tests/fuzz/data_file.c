@@ -1,0 +1,83 @@
+/* The target for the data format FORMAT. The input is a file and one more byte, which picks the
+ * options; a line feed picks the usual ones. */
+#include "fuzz.h"
+#include "mlp/read.h"
+
+#include <math.h>
+
+enum { MOST_CELLS_USED = 3000 };
+
+static mlp_read_options options_of(uint8_t choice) {
+    static const mlp_column_ref FIRST = {.number = 1}, SECOND = {.number = 2}, Y = {.name = "y"};
+    mlp_read_options options = {
+        .format = choice & 1 ? MLP_ANY_FORMAT : FORMAT,
+        .task = choice & 2 ? MLP_CLASSIFICATION : MLP_ANY_TASK,
+        .categorical = {&SECOND, (choice & 4) != 0},
+    };
+    unsigned variant = choice >> 4;
+    if (FORMAT != MLP_LIBSVM && FORMAT != MLP_FANN)
+        options.targets = (mlp_column_list){choice & 8 ? &Y : &FIRST, variant != 1};
+    if (variant == 2)
+        options.ignored = (mlp_column_list){&SECOND, 1};
+    if (FORMAT == MLP_LIBSVM) {
+        options.features = variant == 3 ? 9 : 0;
+        options.zero_based = (mlp_choice)(variant / 6);
+    } else if (FORMAT == MLP_CSV) {
+        options.header = variant == 3 ? MLP_YES : variant == 4 ? MLP_NO : MLP_UNSAID;
+        options.separator = (char)(variant == 5 ? ' ' : variant == 6 ? ';' : 0);
+        options.decimal = (char)(variant == 7 ? ',' : variant == 8 ? '.' : 0);
+        options.encoding = variant == 9 ? "UTF-16" : variant == 10 ? "windows-1252" : NULL;
+        options.skip = variant == 11 ? 2 : 0;
+        options.is_case_sensitive = variant == 12;
+        options.kept = (mlp_column_list){&SECOND, variant == 13};
+    }
+    return options;
+}
+
+static void check_cells(const mlp_table *table) {
+    for (const mlp_column *c = table->columns; c < table->columns + table->column_count; c++) {
+        for (size_t row = 0; row < table->data.rows; row++) {
+            double cell = mlp_data_cell(&table->data, c->cells, row);
+            fuzz_require(!isnan(cell) || c->has_gaps, "a column knows of its gaps", NULL);
+            fuzz_require(!c->is_text || isnan(cell) || cell < (double)c->values.count,
+                         "a cell of text is one of its column's values", NULL);
+        }
+    }
+}
+
+static void use(const mlp_table *table) {
+    size_t outputs =
+        table->classifies ? table->columns[table->targets[0]].values.count : table->target_count;
+    const mlp_layer_config layers[] = {
+        {.units = 2, .activation = MLP_TANH},
+        {.units = outputs, .activation = table->classifies ? MLP_SOFTMAX : MLP_LINEAR},
+    };
+    const mlp_net_config config = {table->inputs, 2, layers,
+                                   .optimizer = mlp_optimizer_defaults(MLP_SGD)};
+    mlp_error error;
+    mlp_net *net = mlp_net_new(&config, &error);
+    if (net)
+        fuzz_use(net, &table->data);
+    mlp_net_free(net);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    if (size == 0)
+        return 0;
+    uint8_t choice = bytes[size - 1] ^ '\n';
+    const char *path = fuzz_file(bytes, size - 1);
+    mlp_read_options options = options_of(choice);
+    if ((FORMAT == MLP_IDX || FORMAT == MLP_NPY) && choice >> 4 == 3) {
+        options.labels = path;
+        options.targets.count = 0;
+    }
+    mlp_error error = {0};
+    mlp_table *table = mlp_read(path, &options, &error);
+    fuzz_require(table || (error.status && *error.message), "a refusal has a reason", NULL);
+    if (table && table->data.rows * table->column_count <= MOST_CELLS_USED) {
+        check_cells(table);
+        use(table);
+    }
+    mlp_table_free(table);
+    return 0;
+}

@@ -1,0 +1,12 @@
+# Each target has its cases in the folder of its name. The includer defines add_fuzz_target.
+set(here ${CMAKE_CURRENT_LIST_DIR})
+foreach(name delimited idx npy libsvm fann)
+  string(TOUPPER MLP_${name} format)
+  string(REPLACE DELIMITED CSV format ${format})
+  add_fuzz_target(${name} ${here}/data_file.c)
+  target_compile_definitions(fuzz_${name} PRIVATE FORMAT=${format})
+endforeach()
+add_fuzz_target(safetensors ${here}/model_file.c)
+add_fuzz_target(commands ${here}/commands.c)
+target_compile_definitions(fuzz_commands PRIVATE SANDBOX_PATH="${here}/sandbox.lua")
+target_link_options(fuzz_commands PRIVATE -Wl,--wrap=bind_require)

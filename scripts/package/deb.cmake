@@ -15,7 +15,6 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/deb_files.cmake)
 
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME mlp)
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "lua5.4, dataset-fashion-mnist")
-set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/triggers)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION
   "A shell that steps through backpropagation and trains on real data, with its
 C library, its module for Lua 5.4, its manual and its examples.")

@@ -22,4 +22,6 @@ C library, its module for Lua 5.4, its manual and its examples.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "mlp (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The part of mlp that spreads a sweep over MPI ranks.")
 
+# Left to itself, CPack ignores the settings above when there is only one component.
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
 include(CPack)

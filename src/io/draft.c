@@ -107,21 +107,55 @@ static bool refuse_column(const mlp_draft *draft, mlp_column_ref ref, const char
                       table->has_names ? "" : " (it has no header, so give a number)");
 }
 
-bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
-                           size_t *place, mlp_error *error) {
-    const mlp_table *table = draft->table;
-    *place = ref.name ? SIZE_MAX : ref.number - 1;
-    mlp_word wanted = {0};
-    if (ref.name && !mlp_word_of_text(&wanted, ref.name, error))
+static int compare_columns(const void *left, const void *right) {
+    const mlp_column *a = *(const mlp_column *const *)left;
+    const mlp_column *b = *(const mlp_column *const *)right;
+    int order = strcmp(a->name.key, b->name.key);
+    return order ? order : (a > b) - (a < b);
+}
+
+static bool sort_columns(mlp_draft *draft, mlp_error *error) {
+    size_t count = draft->table->column_count;
+    draft->by_key = mlp_alloc(count, sizeof(mlp_column *), error);
+    if (!draft->by_key)
         return false;
-    for (size_t col = table->column_count; ref.name && col-- > 0;) {
-        const mlp_word *name = &table->columns[col].name;
-        *place = strcmp(name->key, wanted.key) == 0 ? col : *place;
-        if (strcmp(name->text, ref.name) == 0)
-            break;
+    for (size_t col = 0; col < count; col++)
+        draft->by_key[col] = &draft->table->columns[col];
+    qsort((void *)draft->by_key, count, sizeof(mlp_column *), compare_columns);
+    return true;
+}
+
+/* The column with this very name, or else the first with its key, or NULL. */
+static const mlp_column *look_up(const mlp_draft *draft, const mlp_word *name) {
+    size_t count = draft->table->column_count;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (strcmp(draft->by_key[middle]->name.key, name->key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    free(wanted.text);
-    return *place < table->column_count || refuse_column(draft, ref, option, error);
+    const mlp_column *found = NULL;
+    for (; low < count && strcmp(draft->by_key[low]->name.key, name->key) == 0; low++)
+        if (!found || strcmp(draft->by_key[low]->name.text, name->text) == 0)
+            found = draft->by_key[low];
+    return found;
+}
+
+bool mlp_draft_find_column(mlp_draft *draft, mlp_column_ref ref, const char *option, size_t *place,
+                           mlp_error *error) {
+    *place = ref.number - 1;
+    if (ref.name) {
+        mlp_word name;
+        if ((!draft->by_key && !sort_columns(draft, error)) ||
+            !mlp_word_of_text(&name, ref.name, error))
+            return false;
+        const mlp_column *column = look_up(draft, &name);
+        *place = column ? (size_t)(column - draft->table->columns) : SIZE_MAX;
+        free(name.text);
+    }
+    return *place < draft->table->column_count || refuse_column(draft, ref, option, error);
 }
 
 bool mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, double *cell,
@@ -151,6 +185,7 @@ void mlp_draft_free(mlp_draft *draft) {
     for (size_t col = 0; draft->texts && col < draft->cells.cols; col++)
         mlp_spellings_free(&draft->texts[col].spellings);
     free(draft->texts);
+    free((void *)draft->by_key);
     free(mlp_block_memory(&draft->cells));
     free(mlp_block_memory(&draft->targets));
     mlp_table_free(draft->table);

@@ -61,8 +61,9 @@ typedef struct {
     const mlp_read_options *options;
     mlp_table *table;
     mlp_block cells;
-    mlp_block targets;       /* of a format that carries them apart; else empty */
-    mlp_column_texts *texts; /* for each column of delimited text; else NULL */
+    mlp_block targets;         /* of a format that carries them apart; else empty */
+    mlp_column_texts *texts;   /* for each column of delimited text; else NULL */
+    const mlp_column **by_key; /* the columns, sorted once one is wanted by name */
     mlp_number_style style;
     bool has_labels; /* the format says that the targets are classes */
     char notes[4096];
@@ -75,8 +76,8 @@ bool mlp_check_announced(const char *path, double rows, double cols, mlp_error *
 /* Gives the table its columns. A NULL name, or list of names, gives x1, x2 and so on. */
 bool mlp_draft_name_columns(mlp_draft *draft, const char *const *names, mlp_error *error);
 
-bool mlp_draft_find_column(const mlp_draft *draft, mlp_column_ref ref, const char *option,
-                           size_t *place, mlp_error *error);
+bool mlp_draft_find_column(mlp_draft *draft, mlp_column_ref ref, const char *option, size_t *place,
+                           mlp_error *error);
 
 /* Finds the cell that stands for this text in that column. */
 bool mlp_draft_intern(mlp_draft *draft, size_t col, const char *text, size_t line, double *cell,

@@ -63,8 +63,10 @@ static bool is_full(const page *p, const mlp_sample_row *row) {
            (2 * row->filled > width || row->filled > 2);
 }
 
+/* A few names tell as much as all, and a list can be as long as the row. */
 static bool is_named_by(const mlp_sample_row *row, mlp_column_list list) {
-    for (size_t i = 0; i < list.count; i++)
+    enum { MOST_NAMES = 16 };
+    for (size_t i = 0; i < mlp_min(list.count, MOST_NAMES); i++)
         for (size_t col = 0; list.items[i].name && col < row->width; col++)
             if (g_ascii_strcasecmp(list.items[i].name, mlp_sample_cell(row, col)) == 0)
                 return true;

@@ -92,6 +92,8 @@ static bool read_head(mlp_source *source, mlp_error *error) {
 static bool open_converter(mlp_source *source, mlp_error *error) {
     source->converter = iconv_open("UTF-8", source->options->encoding);
     source->converts = (intptr_t)source->converter != -1;
+    if (!source->converts && errno != EINVAL)
+        return report_errno(source, error);
     if (!source->converts)
         return MLP_REFUSE(error,
                           "there is no encoding '%.40s'; try \"windows-1252\", \"UTF-16\" or "

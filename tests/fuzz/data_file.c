@@ -7,22 +7,24 @@
 
 enum { MOST_CELLS_USED = 3000 };
 
+static const mlp_format format = FORMAT;
+
 static mlp_read_options options_of(uint8_t choice) {
     static const mlp_column_ref FIRST = {.number = 1}, SECOND = {.number = 2}, Y = {.name = "y"};
     mlp_read_options options = {
-        .format = choice & 1 ? MLP_ANY_FORMAT : FORMAT,
+        .format = choice & 1 ? MLP_ANY_FORMAT : format,
         .task = choice & 2 ? MLP_CLASSIFICATION : MLP_ANY_TASK,
         .categorical = {&SECOND, (choice & 4) != 0},
     };
     unsigned variant = choice >> 4;
-    if (FORMAT != MLP_LIBSVM && FORMAT != MLP_FANN)
+    if (format != MLP_LIBSVM && format != MLP_FANN)
         options.targets = (mlp_column_list){choice & 8 ? &Y : &FIRST, variant != 1};
     if (variant == 2)
         options.ignored = (mlp_column_list){&SECOND, 1};
-    if (FORMAT == MLP_LIBSVM) {
+    if (format == MLP_LIBSVM) {
         options.features = variant == 3 ? 9 : 0;
         options.zero_based = (mlp_choice)(variant / 6);
-    } else if (FORMAT == MLP_CSV) {
+    } else if (format == MLP_CSV) {
         options.header = variant == 3 ? MLP_YES : variant == 4 ? MLP_NO : MLP_UNSAID;
         options.separator = (char)(variant == 5 ? ' ' : variant == 6 ? ';' : 0);
         options.decimal = (char)(variant == 7 ? ',' : variant == 8 ? '.' : 0);
@@ -67,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint8_t choice = bytes[size - 1] ^ '\n';
     const char *path = fuzz_file(bytes, size - 1);
     mlp_read_options options = options_of(choice);
-    if ((FORMAT == MLP_IDX || FORMAT == MLP_NPY) && choice >> 4 == 3) {
+    if ((format == MLP_IDX || format == MLP_NPY) && choice >> 4 == 3) {
         options.labels = path;
         options.targets.count = 0;
     }

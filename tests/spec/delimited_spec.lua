@@ -169,6 +169,11 @@ describe("delimited text", function()
     refused("mass,wing\n1,2\n", { target = 3 }, "column 3", "columns 1 to 2")
   end)
 
+  it("takes long texts that differ only in case or composition for one category", function()
+    local composed, parted = ("É"):rep(700), ("e\u{301}"):rep(700)
+    assert.equal(2, read(("a\n%s\n%s\nx\n"):format(composed, parted), { header = true }).inputs)
+  end)
+
   it("is refused past each limit", function()
     refused('a,b\n1,"' .. ("x"):rep(1000001) .. '"\n', {}, "line 2", "1000000")
     refused(("1,"):rep(1000001) .. "1\n", {}, "1000000 columns")

@@ -82,6 +82,31 @@ describe("a saved net", function()
     fails(function() mlp.load(support.write("pickle", "PK\3\4 and so on")) end, "run code", "save_file")
     fails(function() mlp.load(path "net", { hidden = "relu" }) end, "no effect")
   end)
+
+  it("is refused if its encoding makes no sense, whatever its checksum", function()
+    local data = mlp.data({ { 1, 5 }, { 2, 3 }, { 3, 4 } }, { 7, 8, 7 })
+    mlp.fit(data, { layers = { 2 }, epochs = 1, quiet = true }):save(path "net")
+    local bytes = read(path "net")
+    local header, data_at = string.unpack("<s8", bytes)
+    for pattern, replacement in pairs {
+      ['(image\\":)%[0,0%]'] = "%1[3,3]",
+      ['(column\\":)1'] = "%10",
+      ['(file_columns\\":)3'] = "%12",
+      ['(7\\",)7'] = "%19",
+      ['%[(\\"7\\"),7.0%]'] = "%1",
+    } do
+      local changed = string.pack("<s8", (header:gsub(pattern, replacement))) .. bytes:sub(data_at)
+      fails(function() mlp.load(support.write("changed", changed)) end, "is not valid")
+    end
+  end)
+
+  it("loads from gzip and from a pipe", function()
+    local net = mlp.net { 300, 200 }
+    net:save(path "net")
+    succeeds [[gzip <net >net.gz && cat net | mlp -e 'mlp.load("/dev/stdin"):save("piped")']]
+    assert.equal(read(path "net"), read(path "piped"))
+    assert.is_true(net.W1 == mlp.load(path "net.gz").W1)
+  end)
 end)
 
 describe("a PyTorch state dict", function()
@@ -198,6 +223,18 @@ int main(void) { %s return 0; }
     local code = "mlp.fit(mlp.data({1e9, 1e9 + 1, 1e9 + 2}, {1, 2, 4}), {quiet = true}):export('m.onnx')"
     contains(select(2, support.shell(('mlp -e "%s"'):format(code))), "float32 cannot resolve column 'x1'")
   end)
+end)
+
+it("predictions that are written in several parts keep their rows", function()
+  local rows, outputs = 2100, 2048 -- a part holds 2049 rows
+  local net = mlp.net { 1, outputs, output = "linear", init = "zeros" }
+  net:set("W1[1,1]", 1)
+  local x = {}
+  for i = 1, rows do
+    x[i] = { i }
+  end
+  net:save_predictions(x, path "parts.csv")
+  succeeds "(echo y1; seq 2100) >want; cut -d, -f1 parts.csv | cmp - want"
 end)
 
 it("every file is the same under a locale with a decimal comma", function()

@@ -16,6 +16,17 @@
 #define FIELD_FORMAT "{s:s, s:I, s:f, s:f, s:o, s:b, s:b, s:I}"
 #define ENCODING_FORMAT "{s:o, s:o, s:I, s:b, s:b, s:[I, I]}"
 
+/* No training gets this far, but a file may say so, and what is trained from it must load again. */
+static const json_int_t MOST_STEPS = 1LL << 53;
+
+static json_int_t steps_of(uint64_t count) {
+    return count < (uint64_t)MOST_STEPS ? (json_int_t)count : MOST_STEPS;
+}
+
+static bool is_step_count(json_int_t count) {
+    return count >= 0 && count <= MOST_STEPS;
+}
+
 json_t *mlp_describe_words(const mlp_words *words) {
     json_t *texts = json_array();
     for (size_t i = 0; i < words->count; i++)
@@ -73,8 +84,8 @@ json_t *mlp_describe_net(const mlp_net *net) {
     char source[17];
     snprintf(source, sizeof source, "%016" PRIx64, s->place.source);
     json_t *progress =
-        json_pack(PROGRESS_FORMAT, "iteration", (json_int_t)s->iteration, "lr", s->lr, "epoch",
-                  (json_int_t)s->place.epoch, "row", (json_int_t)s->place.row, "source", source,
+        json_pack(PROGRESS_FORMAT, "iteration", steps_of(s->iteration), "lr", s->lr, "epoch",
+                  steps_of(s->place.epoch), "row", (json_int_t)s->place.row, "source", source,
                   "loss_sum", isfinite(s->place.loss_sum) ? s->place.loss_sum : 0);
     return json_pack(NET_FORMAT, "inputs", (json_int_t)c->inputs, "layers", layers, "loss",
                      mlp_loss_names[c->loss], "optimizer", optimizer, "clip", c->clip, "dropout",
@@ -239,7 +250,7 @@ static bool read_progress(json_t *item, mlp_state *s, mlp_error *error) {
     const char *source;
     if (json_unpack(item, PROGRESS_FORMAT, "iteration", &iteration, "lr", &s->lr, "epoch", &epoch,
                     "row", &row, "source", &source, "loss_sum", &s->place.loss_sum) != 0 ||
-        iteration < 0 || iteration > 1LL << 53 || epoch < 0 || row < 0 || s->lr < 0)
+        !is_step_count(iteration) || !is_step_count(epoch) || !is_count(row, 0) || s->lr < 0)
         return refuse("training so far", error);
     s->iteration = (uint64_t)iteration;
     s->place =

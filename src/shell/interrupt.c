@@ -1,6 +1,7 @@
 #include "interrupt.h"
 
 #include "mlp/runtime.h"
+#include "wrap.h"
 
 #include <lauxlib.h>
 #include <signal.h>
@@ -67,27 +68,18 @@ static int wrap(lua_State *L) {
 
 /* os.execute ignores Ctrl-C while its command runs, so the way that the command ended must tell. */
 static int execute(lua_State *L) {
-    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+    int results = call_original(L);
     if (results == 3 && lua_type(L, -2) == LUA_TSTRING &&
         strcmp(lua_tostring(L, -2), "signal") == 0 && lua_tointeger(L, -1) == SIGINT)
         on_signal(SIGINT);
     return results;
 }
 
-static void replace(lua_State *L, const char *name, lua_CFunction wrapper) {
-    lua_getfield(L, -1, name);
-    lua_pushcclosure(L, wrapper, 1);
-    lua_setfield(L, -2, name);
-}
-
 void interrupt_install(lua_State *L) {
-    lua_getglobal(L, "coroutine");
-    replace(L, "resume", call_on_argument);
-    replace(L, "close", call_on_argument);
-    replace(L, "wrap", wrap);
-    lua_getglobal(L, "os");
-    replace(L, "execute", execute);
-    lua_pop(L, 2);
+    wrap_function(L, "coroutine", "resume", call_on_argument);
+    wrap_function(L, "coroutine", "close", call_on_argument);
+    wrap_function(L, "coroutine", "wrap", wrap);
+    wrap_function(L, "os", "execute", execute);
     running = L;
     /* Without SA_RESTART, so that a blocked read returns. */
     struct sigaction action = {.sa_handler = on_signal};

@@ -3,6 +3,7 @@
 #include "loader.h"
 #include "mlp/runtime.h"
 #include "module.h"
+#include "output.h"
 #include "ranks.h"
 
 #include <getopt.h>
@@ -80,20 +81,6 @@ static int parse(call *c) {
     return is_configured ? EXIT_FAILURE : EXIT_WRONG_CALL;
 }
 
-static int write_over_progress(lua_State *L) {
-    bind_clear_progress();
-    return lua_tocfunction(L, lua_upvalueindex(1))(L);
-}
-
-/* Output from a callback then starts on a clean line. */
-static void make_way_for(lua_State *L, const char *library, const char *name) {
-    lua_getglobal(L, library);
-    lua_getfield(L, -1, name);
-    lua_pushcclosure(L, write_over_progress, 1);
-    lua_setfield(L, -2, name);
-    lua_pop(L, 1);
-}
-
 /* As in lua: the script is arg[0], with its arguments above and mlp's own below. */
 static void set_arg(lua_State *L, const call *c) {
     int zero = c->script < c->count ? c->script : 0;
@@ -107,8 +94,7 @@ static void set_arg(lua_State *L, const call *c) {
 
 static void open_libraries(lua_State *L, const call *c) {
     luaL_openlibs(L);
-    make_way_for(L, LUA_GNAME, "print");
-    make_way_for(L, LUA_IOLIBNAME, "write");
+    output_install(L);
     set_arg(L, c);
     luaL_requiref(L, "mlp", luaopen_mlp, true);
     bind_require(L, "mlp.shell.session");
@@ -164,6 +150,7 @@ static int run_in_lua(lua_State *L, call *c) {
 }
 
 int main(int argc, char **argv) {
+    output_prepare();
     setlocale(LC_CTYPE, ""); /* UTF-8 editing, without a decimal comma */
     call c = {.count = argc, .words = argv, .codes = calloc((size_t)argc + 1, sizeof *c.codes)};
     lua_State *L = luaL_newstate();
@@ -177,9 +164,5 @@ int main(int argc, char **argv) {
     if (L)
         lua_close(L);
     free(c.codes);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fputs("mlp: could not write all of the output\n", stderr);
-        return status == EXIT_SUCCESS ? EXIT_FAILURE : status;
-    }
-    return status;
+    return output_finish(status);
 }

@@ -1,5 +1,6 @@
 /* Input from a file or a pipe. Readline would echo it and complete its tabs. */
 #include "input.h"
+#include "mlp/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,10 @@ int run_piped(lua_State *L, bool echo) {
     while (result == SESSION_READY || result == SESSION_NEEDS_MORE) {
         ssize_t length = getline(&line, &capacity, stdin);
         if (length < 0) {
-            result = session_run(L, "finish", 0);
+            bool is_unread = !feof(stdin) && !mlp_interrupted();
+            if (is_unread)
+                perror("mlp: cannot read the input");
+            result = is_unread ? SESSION_FAILED : session_run(L, "finish", 0);
             break;
         }
         lua_pushlstring(L, line, (size_t)length - (line[length - 1] == '\n'));

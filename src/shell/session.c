@@ -3,6 +3,7 @@
 #include "interrupt.h"
 #include "mlp/runtime.h"
 #include "module.h"
+#include "output.h"
 
 #include <lauxlib.h>
 #include <string.h>
@@ -40,11 +41,10 @@ session_result session_run(lua_State *L, const char *name, int count) {
         if (RESULTS[r] && lua_isstring(L, -1) && strcmp(lua_tostring(L, -1), RESULTS[r]) == 0)
             result = r;
     lua_pop(L, 1);
-    fflush(stdout);
+    bool is_written = output_flush();
     if (!mlp_interrupted())
-        return result;
+        return is_written || result == SESSION_QUIT ? result : SESSION_FAILED;
     interrupt_clear();
-    clearerr(stdout);
     session_call(L, "interrupted", 0);
     lua_pop(L, 1);
     return SESSION_INTERRUPTED;

@@ -8,7 +8,7 @@
 typedef enum {
     SESSION_READY,
     SESSION_NEEDS_MORE, /* the statement is not complete */
-    SESSION_FAILED,     /* and the error has been shown */
+    SESSION_FAILED,     /* and the error has been shown, or output was lost */
     SESSION_INTERRUPTED,
     SESSION_QUIT,
 } session_result;

@@ -146,22 +146,19 @@ describe("a PyTorch state dict", function()
 end)
 
 describe("a failed save", function()
-  -- The limit on the size of files makes a write fail, or with its signal kills the process.
-  for how, prefix in pairs { fails = "trap '' XFSZ;", ["is killed"] = "" } do
-    it("leaves the old file whole if it " .. how .. " at any size", function()
-      for name, call in pairs { ["m.safetensors"] = "save", ["m.onnx"] = "export", ["m.c"] = "export" } do
-        local code = ([[mlp -e 'mlp.net{20, 20, 2}:%s("%s")']]):format(call, name)
-        succeeds(code)
-        local old = read(path(name))
-        for blocks = 1, #old // 512 - 1, #old // 4000 + 1 do
-          local _, errors, status = support.shell(("(%s ulimit -f %d; %s)"):format(prefix, blocks, code))
-          assert.same({ true, old }, { status ~= 0, read(path(name)) })
-          contains(errors, prefix == "" and "" or "cannot write " .. name)
-        end
+  it("leaves the old file whole at any size, and nothing beside it", function()
+    for name, call in pairs { ["m.safetensors"] = "save", ["m.onnx"] = "export", ["m.c"] = "export" } do
+      local code = ([[mlp -e 'mlp.net{20, 20, 2}:%s("%s")']]):format(call, name)
+      succeeds(code)
+      local old = read(path(name))
+      for blocks = 1, #old // 512 - 1, #old // 4000 + 1 do
+        local _, errors, status = support.shell(("(ulimit -f %d; %s)"):format(blocks, code))
+        assert.same({ 1, old }, { status, read(path(name)) })
+        contains(errors, "cannot write " .. name)
       end
-      assert.equal(prefix == "", succeeds "ls; rm -f *.tmp":find "%.tmp" ~= nil)
-    end)
-  end
+    end
+    assert.is_nil(succeeds "ls":find "%.tmp")
+  end)
 
   it("to a checkpoint comes before any training", function()
     local net, x, y = support.lab()

@@ -3,8 +3,9 @@
 #include "terminal.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-TEST(a_live_figure_is_redrawn_until_ctrl_c) {
+TEST(a_live_figure_is_redrawn_in_any_window_until_ctrl_c) {
     static const char SCRIPT[] = "mlp.net{2, 8, 1}:train(mlp.dataset 'moons', "
                                  "{epochs = 1e9, live = true})";
     terminal *t = terminal_start((const char *[]){"-e", SCRIPT, NULL});
@@ -14,6 +15,11 @@ TEST(a_live_figure_is_redrawn_until_ctrl_c) {
         terminal_expect(t, "/1000000000");
     }
     assert_true(t->colours > 0);
+    terminal_resize(t, 3, 2);
+    usleep(300000); /* long enough for some frames */
+    terminal_resize(t, 120, 40);
+    terminal_expect(t, "y = 1");
+    terminal_expect(t, "/1000000000");
     terminal_type(t, "\003");
     assert_int_equal(terminal_finish(t), 130);
 }
@@ -22,6 +28,7 @@ int main(void) {
     setenv("TERM", "xterm", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     unsetenv("NO_COLOR");
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_live_figure_is_redrawn_until_ctrl_c)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_live_figure_is_redrawn_in_any_window_until_ctrl_c)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -139,6 +141,69 @@ TEST(starts_with_a_home_that_cannot_be_written) {
     setenv("HOME", home, 1);
     enter(t, "6 * 7", "42");
     enter(t, UP " + 1", "43");
+    enter(t, "record ~/sitting.lua", "cannot write /dev/null/sitting.lua");
+    enter(t, "mlp.plot({1, 2}, 'plot.png') print(os.remove 'plot.png')", "true");
+    leave(t);
+}
+
+TEST(goes_on_when_the_disk_is_full) {
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max}), 0);
+    terminal *t = terminal_start((const char *[]){NULL});
+    setrlimit(RLIMIT_FSIZE, &usual);
+    terminal_expect(t, "mlp> ");
+    enter(t, "demo", "try:");
+    enter(t, "net:save 'net.safetensors'", "cannot write net.safetensors: File too large");
+    enter(t, "net.parameters * 11", "132");
+    enter(t, UP " + 1", "133");
+    leave(t);
+}
+
+/* In characters, of the output since `start`. */
+static size_t widest_line(const terminal *t, size_t start) {
+    size_t widest = 0, width = 0;
+    for (size_t i = start; i < t->matched; i++) {
+        width = t->seen[i] == '\n' ? 0 : width + ((t->seen[i] & 0xC0) != 0x80);
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+TEST(follows_the_size_of_the_window) {
+    static const unsigned short WIDTHS[] = {50, 100};
+    terminal *t = open_prompt();
+    enter(t, "demo", "try:");
+    enter(t, "run 50", "iteration 50");
+    for (size_t i = 0; i < COUNT(WIDTHS); i++) {
+        terminal_type(t, "6 * ");
+        terminal_expect(t, "6 * ");
+        terminal_resize(t, WIDTHS[i], 24);
+        enter(t, "7", "42");
+        size_t start = t->matched;
+        enter(t, "plot", "iteration");
+        assert_in_range(widest_line(t, start), WIDTHS[i] - 15, WIDTHS[i]);
+    }
+    terminal_resize(t, 1, 1);
+    size_t start = t->matched;
+    terminal_type(t, "step\rplot\rplot diagram\rplot boundary\rplot weights\rhelp\rwho\r111 * 3\r");
+    terminal_expect(t, "\n333\n");
+    assert_null(strstr(t->seen + start, "error:"));
+    terminal_resize(t, 80, 24);
+    terminal_type(t, "quit\r");
+    assert_int_equal(terminal_finish(t), 0);
+}
+
+TEST(a_dumb_terminal_gets_no_escape_sequences) {
+    setenv("TERM", "dumb", 1);
+    terminal *t = open_prompt();
+    setenv("TERM", "xterm", 1);
+    enter(t, "dem\t", "try:");
+    enter(t, "net:train(x, y, {live = true})", "trained 100 epochs");
+    enter(t, "plot boundary", "");
+    enter(t, "net.nothing", "error");
+    interrupt(t, "print(6 * 7) net:train(x, y, {epochs = 1e9})", "42", "the net is intact");
+    assert_int_equal(t->escapes, 0);
     leave(t);
 }
 
@@ -268,6 +333,9 @@ int main(void) {
         cmocka_unit_test(runs_a_paste_as_a_file),
         cmocka_unit_test(history_survives_a_kill_and_a_second_shell),
         cmocka_unit_test(starts_with_a_home_that_cannot_be_written),
+        cmocka_unit_test(goes_on_when_the_disk_is_full),
+        cmocka_unit_test(follows_the_size_of_the_window),
+        cmocka_unit_test(a_dumb_terminal_gets_no_escape_sequences),
         cmocka_unit_test(ctrl_c_stops_training_after_a_whole_update),
         cmocka_unit_test(ctrl_c_restores_the_best_epoch_and_the_rate),
         cmocka_unit_test(ctrl_c_stops_any_lua_loop),

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,9 +41,15 @@ void terminal_type(terminal *t, const char *keys) {
     assert_int_equal(write(t->file, keys, strlen(keys)), strlen(keys));
 }
 
+void terminal_resize(terminal *t, unsigned short columns, unsigned short rows) {
+    assert_int_equal(
+        ioctl(t->file, TIOCSWINSZ, &(struct winsize){.ws_row = rows, .ws_col = columns}), 0);
+}
+
 static void take_byte(terminal *t, char byte) {
     if (byte == '\033' || t->escape > 0) {
         bool ends = ++t->escape > 2 && byte >= '@';
+        t->escapes += byte == '\033';
         t->colours += ends && byte == 'm';
         t->escape = ends ? 0 : t->escape;
     } else if (byte != '\r' && t->length + 1 < sizeof t->seen) {

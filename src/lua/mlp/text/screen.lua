@@ -24,7 +24,10 @@ end
 ---@param text string
 function screen.say(text)
   core.progress()
-  io.stdout:write(text, "\n")
+  local is_written, problem = io.stdout:write(text, "\n")
+  if not is_written then
+    core.fail("could not write all of the output: " .. problem)
+  end
 end
 
 ---@param text string

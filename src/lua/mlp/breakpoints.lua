@@ -1,4 +1,5 @@
 -- Each debugger's breakpoints. Comparisons, dead and saturated are tested in C.
+local activations = require "mlp.activations"
 local core = require "mlp.core"
 local names = require "mlp.names"
 local suggest = require "mlp.suggest"
@@ -38,10 +39,12 @@ local TESTS = {
   ["!="] = "~=",
 }
 
-local FLAT_ACTIVATIONS = {
-  dead = { "relu", "elu", "gelu", "silu", "softplus" },
-  saturated = { "sigmoid", "tanh" },
-}
+local FLAT_ACTIVATIONS = { dead = {}, saturated = {} }
+for _, name in ipairs(core.activations) do
+  if activations[name].flat then
+    table.insert(FLAT_ACTIVATIONS[activations[name].flat], name)
+  end
+end
 
 ---@param net mlp.Net
 ---@param test "dead"|"saturated"

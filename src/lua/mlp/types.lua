@@ -49,7 +49,7 @@ function types.new(wanted, accepts) return { wanted = wanted, accepts = accepts 
 ---@param kind string
 ---@param wanted string
 ---@return mlp.Type
-local function of_kind(kind, wanted)
+function types.of_kind(kind, wanted)
   return types.new(wanted, function(value) return types.kind(value) == kind end)
 end
 
@@ -73,12 +73,13 @@ local function whole_number(wanted, low, high)
   return whole
 end
 
-types.boolean = of_kind("boolean", "true or false")
-types.string = of_kind("string", "a string")
-types.table = of_kind("table", "a table")
-types.callback = of_kind("function", "a function")
-types.data = of_kind("data", "a data set")
-types.history = of_kind("history", "a history")
+types.boolean = types.of_kind("boolean", "true or false")
+types.string = types.of_kind("string", "a string")
+types.table = types.of_kind("table", "a table")
+types.callback = types.of_kind("function", "a function")
+types.data = types.of_kind("data", "a data set")
+types.history = types.of_kind("history", "a history")
+types.float = types.of_kind("number", "a number") -- or NaN
 types.number = number_that("a number", function(n) return n == n end)
 types.not_negative = number_that("a number of at least 0", function(n) return n >= 0 end)
 types.positive = number_that("a number above 0", function(n) return n > 0 end)
@@ -94,6 +95,17 @@ types.path = types.new(
 )
 
 function types.path.tidy(path) return (path:gsub("^~%f[/]", { ["~"] = os.getenv "HOME" })) end
+
+---What the table holds now, without any metatable.
+---@param t table
+---@return table
+function types.plain_copy(t)
+  local copy = {}
+  for key, value in next, t do
+    copy[key] = value
+  end
+  return copy
+end
 
 ---The bindings check the contents.
 types.matrix = types.new("a matrix or a table of numbers", function(value)
@@ -117,7 +129,7 @@ end
 ---@return mlp.Type
 function types.list_of(item, wanted)
   local list = types.new(wanted, function(value)
-    if types.kind(value) ~= "table" then
+    if type(value) ~= "table" or getmetatable(value) then
       return false
     end
     local count = 0
@@ -131,6 +143,12 @@ function types.list_of(item, wanted)
   end)
   list.item = item
   return list
+end
+
+---@param kind mlp.Type
+---@return mlp.Type
+function types.or_nil(kind)
+  return types.new(kind.wanted, function(value) return value == nil or kind.accepts(value) end)
 end
 
 ---@param first mlp.Type

@@ -111,11 +111,9 @@ define {
   end,
 }
 
-local Gradcheck = {}
-
 ---@param result table
 ---@return string
-function Gradcheck.__tostring(result)
+local function gradcheck_text(result)
   local text = (
     "%s: %s %s central differences. The largest relative difference is %s "
     .. "(the limit is %s), at %s: %s against %s."
@@ -142,7 +140,10 @@ define {
   ---@param net mlp.Net
   ---@param x mlp.Matrix|mlp.Data
   ---@param y? mlp.Matrix
-  run = function(net, x, y) return setmetatable(core.gradcheck(net, x, y), Gradcheck) end,
+  run = function(net, x, y)
+    local result = core.gradcheck(net, x, y)
+    return format.as_report(types.plain_copy(result), function() return gradcheck_text(result) end)
+  end,
 }
 
 define {

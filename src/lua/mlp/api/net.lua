@@ -4,6 +4,7 @@ local core = require "mlp.core"
 local current = require "mlp.current"
 local format = require "mlp.text.format"
 local net_text = require "mlp.text.net"
+local optimizers = require "mlp.optimizers"
 local registry = require "mlp.registry"
 local suggest = require "mlp.suggest"
 local types = require "mlp.types"
@@ -25,27 +26,19 @@ metatable.__tostring = net_text.summary
 ---@return integer
 function metatable.__len(net) return core.settings(net).depth end
 
----The options that only some optimizers have.
-local OPTIMIZERS_WITH = {
-  momentum = { "sgd", "rmsprop" },
-  nesterov = { "sgd" },
-  betas = { "adam", "adamw" },
-  alpha = { "rmsprop" },
-  eps = { "adam", "adamw", "rmsprop", "adagrad" },
-  weight_decay = { "sgd", "adam", "adamw", "rmsprop", "adagrad" },
-}
-
----@param optimizer string
----@param option string
----@return boolean
-local function has_option(optimizer, option)
-  return types.choice(OPTIMIZERS_WITH[option]).accepts(optimizer) == true
+---@type table<string, string[]> by the options that only some optimizers have
+local OPTIMIZERS_WITH = {}
+for _, name in ipairs(core.optimizers) do
+  for option in pairs(optimizers[name].takes) do
+    OPTIMIZERS_WITH[option] = OPTIMIZERS_WITH[option] or {}
+    table.insert(OPTIMIZERS_WITH[option], name)
+  end
 end
 
 ---@param options table
 local function refuse_idle_options(options)
   for _, name in ipairs(suggest.keys(OPTIMIZERS_WITH)) do
-    if options[name] ~= nil and not has_option(options.optimizer, name) then
+    if options[name] ~= nil and not optimizers[options.optimizer].takes[name] then
       core.fail(
         ('%s has no effect with optimizer = "%s"; it belongs to %s'):format(
           name,
@@ -189,7 +182,7 @@ local function options_of(net)
   settings.betas, settings.clip =
     { settings.beta1, settings.beta2 }, settings.clip > 0 and settings.clip or nil
   for _, name in ipairs(arguments.option_names(registry.classes.mlp.members.net)) do
-    if options[name] == nil and (not OPTIMIZERS_WITH[name] or has_option(settings.optimizer, name)) then
+    if options[name] == nil and (not OPTIMIZERS_WITH[name] or optimizers[settings.optimizer].takes[name]) then
       options[name] = settings[name]
     end
   end

@@ -1,4 +1,5 @@
 -- From a net's vital signs to findings, each with its evidence and a remedy.
+local activations = require "mlp.activations"
 local format = require "mlp.text.format"
 local screen = require "mlp.text.screen"
 
@@ -34,7 +35,7 @@ end
 ---@return mlp.Finding?
 local function flat(net, vitals, l)
   local layer, units, activation = vitals[l], net.sizes[l + 1], net.activations[l]
-  local saturates = activation == "sigmoid" or activation == "tanh"
+  local saturates = activations[activation].flat == "saturated"
   local is_most = saturates and layer.flat_units > units / 2
     or layer.flat_units >= (vitals.rows >= FEW_ROWS and 0.75 or 1) * units
   -- A confident output is flat too. That only hurts if it is wrong and the loss's gradient goes through the slope.
@@ -127,11 +128,9 @@ local function exploding(vitals)
   return nil
 end
 
-local Findings = {}
-
 ---@param findings mlp.Finding[]
 ---@return string
-function Findings.__tostring(findings)
+local function text_of(findings)
   local parts = {}
   for i, finding in ipairs(findings) do
     local place = finding.layer == 0 and "the input" or "layer " .. finding.layer
@@ -157,5 +156,6 @@ return function(net, vitals)
   end
   findings[#findings + 1] = not has_learned and vanishing(vitals) or nil
   findings[#findings + 1] = exploding(vitals)
-  return setmetatable(findings, Findings)
+  local text = text_of(findings)
+  return format.as_report(findings, function() return text end)
 end

@@ -3,6 +3,7 @@ local Problem = require "mlp.check.replay"
 local Rounding = require "mlp.check.rounding"
 local answers = require "mlp.check.answers"
 local diagnose = require "mlp.check.diagnosis"
+local format = require "mlp.text.format"
 local report = require "mlp.check.report"
 
 ---The user's work on one problem.
@@ -52,11 +53,6 @@ local function give_verdicts(sheet)
 end
 
 ---@type table<table, fun(): string>
-local reports = setmetatable({}, { __mode = "k" })
-local Result = {
-  __tostring = function(result) return reports[result]() .. (result.remark and "\n" .. result.remark or "") end,
-}
-
 ---@param net mlp.Net whose latest pass holds the rows
 ---@param given table
 ---@param digits? integer
@@ -70,12 +66,16 @@ return function(net, given, digits)
   give_verdicts(sheet)
   local verdicts = table.concat(sheet.verdicts, " ")
   local diagnosis = (verdicts:find "wrong" or verdicts:find "carried") and diagnose(sheet) or nil
-  local result = setmetatable({
+  local result = {
     ok = #sheet.wrong == 0,
     first = sheet.wrong[1] and sheet.wrong[1].name,
     mistake = diagnosis and diagnosis.mistake.name,
     factor = diagnosis and diagnosis.factor,
-  }, Result)
-  reports[result] = function() return report(sheet, diagnosis) end
-  return result
+  }
+  return format.as_report(
+    result,
+    function()
+      return report(sheet, diagnosis) .. (result.remark and ("\n%s"):format(result.remark) or "")
+    end
+  )
 end

@@ -1,5 +1,6 @@
 -- The known mistakes: how to replay each, and how to tell the user. In the texts, $l is the layer
 -- where it shows first and $n the next.
+local activations = require "mlp.activations"
 local core = require "mlp.core"
 
 ---@class mlp.Mistake
@@ -53,9 +54,7 @@ local mistakes = {
     variants = {
       {
         delta = function(activation, z, da)
-          return (activation == "sigmoid" or activation == "tanh")
-              and core.differentiate(z, z, da, activation)
-            or nil
+          return activations[activation].has_slope_in_a and core.differentiate(z, z, da, activation) or nil
         end,
       },
     },

@@ -1,25 +1,11 @@
--- The mathematics of each activation, loss and optimizer, as text. `$z`, `$a` and `$e` stand for
--- a layer's z, its a, and the error a − y.
+-- The mathematics of each loss, and update rules with their settings put in. `$z`, `$a` and `$e`
+-- stand for a layer's z, its a, and the error a − y.
 local format = require "mlp.text.format"
+local optimizers = require "mlp.optimizers"
 
 local formulas = {}
 
----@type table<string, {value: string, slope: string?}>
-formulas.activations = {
-  sigmoid = { value = "1 / (1 + exp(−$z))", slope = "$a(1 − $a)" },
-  tanh = { value = "", slope = "(1 − $a²)" },
-  relu = { value = "max(0, $z)", slope = "(1 where $z > 0, else 0)" },
-  leaky_relu = { value = "max(0.01 $z, $z)", slope = "(1 where $z > 0, else 0.01)" },
-  elu = { value = "$z where $z > 0, else exp($z) − 1", slope = "min(1, exp($z))" },
-  gelu = { value = "$z Φ($z)", slope = "(Φ($z) + $z φ($z))" },
-  silu = { value = "$z sigmoid($z)", slope = "(sigmoid($z) + $a(1 − sigmoid($z)))" },
-  softplus = { value = "ln(1 + exp($z))", slope = "sigmoid($z)" },
-  linear = { value = "$z", slope = "1" },
-  softmax = { value = "exp($z) / Σ exp($z) in each row" },
-}
-
 ---@class mlp.LossFormula
----@field name? string
 ---@field about string
 ---@field sum string over all elements, before the division
 ---@field gradient string before the division
@@ -27,6 +13,8 @@ formulas.activations = {
 ---@field halved? boolean the sum is halved, and the gradient has lost its 2 to that
 ---@field term fun(a: number, y: number): string? one element of the sum; nil if it is 0
 ---@field sign? string in front of the sum of terms
+---@field element_term string|fun(a: number, y: number): string? the same term as a template for `why`
+---@field element_gradient string
 
 ---@param x number
 ---@return string
@@ -45,6 +33,19 @@ local function log_term(weight, probability)
   return weight ~= 0 and ("%sln %s"):format(times, format.number(probability)) or nil
 end
 
+---Where `a` has rounded to 0 or 1, its logarithm comes from z, as in the engine.
+---@param a number
+---@param y number
+---@return string
+local function binary_cross_entropy(a, y)
+  if a < 1e-4 or a > 1 - 1e-4 then
+    return "(max(0, $z) − $y × $z + ln(1 + exp(−abs($z))))"
+  end
+  return y == 1 and "(−ln($a))"
+    or y == 0 and "(−ln(1 − $a))"
+    or "(−$y × ln($a) − (1 − $y) × ln(1 − $a))"
+end
+
 ---@type table<string, mlp.LossFormula>
 local LOSSES = {
   mse = {
@@ -53,6 +54,8 @@ local LOSSES = {
     gradient = "2($e)",
     over_outputs = true,
     term = square,
+    element_term = "($a − $y)²",
+    element_gradient = "2 × ($a − $y)",
   },
   half_sse = {
     about = "half the sum of squares",
@@ -60,6 +63,8 @@ local LOSSES = {
     gradient = "($e)",
     halved = true,
     term = square,
+    element_term = "($a − $y)²",
+    element_gradient = "($a − $y)",
   },
   mae = {
     about = "mean absolute error",
@@ -67,6 +72,8 @@ local LOSSES = {
     gradient = "sign($e)",
     over_outputs = true,
     term = function(a, y) return format.number(math.abs(a - y)) end,
+    element_term = "abs($a − $y)",
+    element_gradient = "sign($a − $y)",
   },
   huber = {
     about = "e²/2 up to |e| = 1, then |e| − ½",
@@ -77,6 +84,10 @@ local LOSSES = {
       return math.abs(a - y) <= 1 and square(a, y) .. "/2"
         or ("(%s − ½)"):format(format.number(math.abs(a - y)))
     end,
+    element_term = function(a, y)
+      return math.abs(a - y) <= 1 and "($a − $y)² / 2" or "(abs($a − $y) − 0.5)"
+    end,
+    element_gradient = "max(−1, min(1, $a − $y))",
   },
   cross_entropy = {
     about = "cross-entropy",
@@ -84,6 +95,10 @@ local LOSSES = {
     gradient = "($e)",
     sign = "−",
     term = function(a, y) return log_term(y, a) end,
+    element_term = function(a, y) -- $top_z and $top_a are those of the row's largest output
+      return y ~= 0 and (a > 1e-30 and "(−$y × ln($a))" or "$y × ($top_z − $z − ln($top_a))") or nil
+    end,
+    element_gradient = "($a − $y)",
   },
   binary_cross_entropy = {
     about = "binary cross-entropy",
@@ -96,12 +111,10 @@ local LOSSES = {
       terms[#terms + 1] = log_term(1 - y, 1 - a)
       return table.concat(terms, " + ")
     end,
+    element_term = binary_cross_entropy,
+    element_gradient = "($a − $y)",
   },
 }
-
-for name, loss in pairs(LOSSES) do
-  loss.name = name
-end
 
 ---How many numbers the loss is the mean of.
 ---@param loss mlp.LossFormula
@@ -127,62 +140,15 @@ function formulas.for_layer(template, layer)
   return (template:gsub("%$e", "$a − y"):gsub("%$([za])", "%1" .. layer))
 end
 
----@param options table
----@return string[]
-local function adam(options)
-  return {
-    "m ← $beta1 m + (1 − $beta1) g",
-    "v ← $beta2 v + (1 − $beta2) g²",
-    ("p ← %s − lr × (m / (1 − $beta1^$t)) / (√(v / (1 − $beta2^$t)) + $eps)"):format(
-      options.optimizer == "adamw" and options.weight_decay > 0 and "p′" or "p"
-    ),
-  }
-end
-
----Each gives the lines that take a parameter p with gradient g to its new value.
----@type table<string, fun(options: table): string[]>
-local OPTIMIZERS = {
-  sgd = function(options)
-    if options.momentum == 0 then
-      return { "p ← p − lr × g" }
-    end
-    return {
-      "m ← $momentum m + g",
-      options.nesterov and "p ← p − lr × (g + $momentum m)" or "p ← p − lr × m",
-    }
-  end,
-  adam = adam,
-  adamw = adam,
-  rmsprop = function(options)
-    local average = "v ← $alpha v + (1 − $alpha) g²"
-    if options.momentum == 0 then
-      return { average, "p ← p − lr × g / (√v + $eps)" }
-    end
-    return { average, "m ← $momentum m + g / (√v + $eps)", "p ← p − lr × m" }
-  end,
-  adagrad = function() return { "v ← v + g²", "p ← p − lr × g / (√v + $eps)" } end,
-  rprop = function()
-    return {
-      "v ← 1.2 v if g has the sign of m, 0.5 v if the opposite; v starts at lr",
-      "m ← g, or 0 if g has the opposite sign",
-      "p ← p − v × sign(m)",
-    }
-  end,
-}
-
 ---The update rule with the net's settings put in, after any clipping.
 ---@param options table as net.options gives them
 ---@param iteration integer
 ---@return string[]
 function formulas.update_rule(options, iteration)
-  local lines = OPTIMIZERS[options.optimizer](options)
+  local optimizer = optimizers[options.optimizer]
+  local lines = optimizer.rule(options)
   if (options.weight_decay or 0) > 0 then
-    table.insert(
-      lines,
-      1,
-      options.optimizer == "adamw" and "p′ = p × (1 − lr × $weight_decay) for weights, and p for biases"
-        or "g ← g + $weight_decay p, for weights only"
-    )
+    table.insert(lines, 1, optimizer.own_decay or "g ← g + $weight_decay p, for weights only")
   end
   local extras =
     { t = iteration, beta1 = options.betas and options.betas[1], beta2 = options.betas and options.betas[2] }

@@ -1,4 +1,5 @@
 -- A phase that has run, as the items of a worked example. Every result is read from the engine.
+local activations = require "mlp.activations"
 local format = require "mlp.text.format"
 local formulas = require "mlp.explain.formulas"
 local net_text = require "mlp.text.net"
@@ -73,7 +74,7 @@ function Explanation:forward()
   local bias = self.options.bias and self:used("b" .. l) or nil
   local sum = ("a%d·W%d%s"):format(l - 1, l, bias and " + b" .. l or "")
   self:add_product("z" .. l, sum, self.net["a" .. l - 1], self:used("W" .. l), bias)
-  local formula, definition = self:activation(l) .. "($z)", formulas.activations[self:activation(l)].value
+  local formula, definition = self:activation(l) .. "($z)", activations[self:activation(l)].value
   if self:has_dropout(l) then
     local rate = format.number(self.options.dropout)
     self:add("mask" .. l, ("0 with probability %s, else 1 / (1 − %s)"):format(rate, rate), l)
@@ -130,7 +131,7 @@ function Explanation:delta_from_da(l)
     formula = ("%smask%d ⊙ %s′($z)"):format(formula, l, activation)
     terms = { da, " ⊙ ", net["mask" .. l], " ⊙ ", net["slope" .. l] }
   else
-    formula = formula .. formulas.activations[activation].slope
+    formula = formula .. activations[activation].slope
     terms = { da, " ⊙ ", net["slope" .. l] }
   end
   self:add("delta" .. l, formula, l, terms)

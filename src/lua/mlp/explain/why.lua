@@ -1,11 +1,12 @@
 -- Where one number of the latest pass came from. A gradient is followed down the chain rule to
 -- the loss.
 local Working = require "mlp.explain.working"
+local activations = require "mlp.activations"
 local core = require "mlp.core"
-local elements = require "mlp.explain.elements"
 local format = require "mlp.text.format"
 local formulas = require "mlp.explain.formulas"
 local names = require "mlp.names"
+local optimizers = require "mlp.optimizers"
 
 local MOST_BRANCHES, LINES_WITH_BRANCHES = 2, 9 -- beyond these, only the largest term is followed
 
@@ -105,6 +106,11 @@ function RULES.z(w, l, i, j)
   return terms
 end
 
+---@param rule any a template, or a function that picks one for these numbers
+---@param ... number
+---@return string
+local function template_of(rule, ...) return type(rule) == "string" and rule or rule(...) end
+
 ---@param w mlp.Working
 ---@param l integer
 ---@param i integer
@@ -114,7 +120,10 @@ end
 local function activation_template(w, l, i, j, part)
   local name, z = w.net.activations[l], slot("z", l, i, j)
   local a = core.has(w.net, "mask" .. l) and ("%s(%s)"):format(name, z) or slot("a", l, i, j)
-  return filled(elements.activations[name][part](w:value(label("z", l, i, j))), { z = z, a = a })
+  return filled(
+    template_of(activations[name]["element_" .. part], w:value(label("z", l, i, j))),
+    { z = z, a = a }
+  )
 end
 
 ---@param w mlp.Working
@@ -178,11 +187,11 @@ end
 
 function RULES.loss(w)
   local formula, a, y = formulas.loss(w.options), w:matrix("a" .. #w.net), w:matrix "y"
-  local rule, templates, values, terms = elements.losses[formula.name], {}, {}, {}
+  local templates, values, terms = {}, {}, {}
   local divisor = formulas.divisor(formula, y) * (formula.halved and 2 or 1)
   for i = 1, y.rows do
     for j = 1, y.cols do
-      local term = rule.term(a[i][j], y[i][j])
+      local term = template_of(formula.element_term, a[i][j], y[i][j])
       if term then
         templates[#templates + 1] = loss_template(w, term, i, j)
         values[#templates] = w:evaluate(templates[#templates])
@@ -202,10 +211,7 @@ end
 local function loss_gradient(w, stem, i, j)
   local formula = formulas.loss(w.options)
   local division = formulas.division(formulas.divisor(formula, w:matrix "y"))
-  w:line(
-    label(stem, #w.net, i, j),
-    loss_template(w, elements.losses[formula.name].gradient, i, j) .. division
-  )
+  w:line(label(stem, #w.net, i, j), loss_template(w, formula.element_gradient, i, j) .. division)
 end
 
 function RULES.da(w, l, i, j)
@@ -291,7 +297,7 @@ end
 local function effective_gradient(w, element, decays)
   local clipping = w.options.clip and " × min(1, {clip} / {grad_norm})" or ""
   local decay = decays
-      and w.options.optimizer ~= "adamw"
+      and not optimizers[w.options.optimizer].own_decay
       and (" + {weight_decay} × {old %s}"):format(element)
     or ""
   return clipping .. decay ~= "" and ("{d%s}"):format(element) .. clipping .. decay or nil
@@ -310,12 +316,14 @@ local function explain_update(w, reference)
   local gradient = effective_gradient(w, element, decays)
   local g = gradient and "g" or "d" .. element
   w.labelled.g = gradient and w:evaluate(gradient) or 0
-  local old_m = w.options.optimizer == "rprop" and w:value("old m" .. element) or 0
-  local rule = elements.optimizers[w.options.optimizer] {
+  local rule = optimizers[w.options.optimizer].element_rule {
     options = w.options,
     decays = decays,
     is_first = w.net.iteration == 1,
-    agreement = w:value(g) * (old_m > 0 and 1 or old_m < 0 and -1 or 0),
+    agreement = function()
+      local old_m = w:value("old m" .. element)
+      return w:value(g) * (old_m > 0 and 1 or old_m < 0 and -1 or 0)
+    end,
   }
   local parts = { g = "{" .. g .. "}" }
   for key, prefix in pairs { p = "", m = "m", v = "v" } do
@@ -363,10 +371,6 @@ local GIVEN = {
   iteration = "counts the updates",
 }
 
----@type table<table, mlp.Working>
-local workings = setmetatable({}, { __mode = "k" })
-local Answer = { __tostring = function(answer) return workings[answer]:text() end }
-
 ---@param net mlp.Net
 ---@param text string
 ---@param review? fun(): mlp.Net replays the latest update
@@ -403,7 +407,5 @@ return function(net, text, review)
       terms = RULES[reference.stem](w, reference.layer, reference.row, reference.col)
     end
   end
-  local answer = setmetatable({ value = value, terms = terms or { value } }, Answer)
-  workings[answer] = w
-  return answer
+  return format.as_report({ value = value, terms = terms or { value } }, function() return w:text() end)
 end

@@ -119,4 +119,11 @@ function format.wrap(text, width, first, indent)
   return format.fill(words, " ", width, indent or (" "):rep(format.width(first)))
 end
 
+---Makes a result print as a report.
+---@generic T: table
+---@param result T
+---@param text fun(): string
+---@return T
+function format.as_report(result, text) return setmetatable(result, { __tostring = text }) end
+
 return format

@@ -37,10 +37,13 @@ static inline void bind_check(lua_State *L, bool ok, const mlp_error *error) {
 typedef struct {
     void *object;
     void (*destroy)(void *object);
+    const char *type;
 } bind_owner;
 
 bind_owner *bind_new_owner(lua_State *L, const char *type, void (*destroy)(void *), int anchors);
+/* The object stays as it is until the binding changes it, calls back or returns. */
 void *bind_owned(lua_State *L, int index, const char *type);
+void *bind_owned_to_change(lua_State *L, int index, const char *type);
 int bind_release(lua_State *L);
 
 /* Makes the type's metatable, and lists it in core.metatables. The core table is on top. */
@@ -66,6 +69,9 @@ void bind_push_numbers(lua_State *L, const double *values, size_t count);
 void bind_push_label(lua_State *L, double label);
 /* A list of strings, or for labels that are all numbers of numbers. */
 void bind_push_words(lua_State *L, const mlp_words *words, bool are_labels);
+
+/* An environment variable, or NULL if it is unset or empty. */
+const char *bind_setting(const char *name);
 
 /* Replaces the progress line. */
 void bind_show_progress(const char *line);
@@ -102,5 +108,6 @@ void bind_open_model(lua_State *L);
 void bind_open_plot(lua_State *L);
 void bind_open_sweep(lua_State *L);
 void bind_open_runtime(lua_State *L);
+void bind_open_terminal(lua_State *L);
 
 #endif

@@ -162,19 +162,29 @@ static int draw_pattern(lua_State *L) {
     return 2;
 }
 
+/* Pushes the owner of the cells of the data set at index 1, and room for its row numbers. */
+static uint32_t *push_anchors(lua_State *L, const mlp_data *data) {
+    lua_getiuservalue(L, 1, TABLE_ANCHOR);
+    return lua_newuserdatauv(L, data->rows * sizeof(uint32_t), 0);
+}
+
+/* The anchors are on top. */
+static int push_parts(lua_State *L, const mlp_data parts[2]) {
+    int top = lua_gettop(L);
+    push_data(L, &parts[0], top - 1, top);
+    push_data(L, &parts[1], top - 1, top);
+    return 2;
+}
+
 static int split(lua_State *L) {
     const mlp_data *data = data_at(L, 1);
     mlp_split how = {luaL_checknumber(L, 2), bind_get_integer(L, 3, "seed", 0),
                      bind_get_boolean(L, 3, "ordered")};
-    lua_getiuservalue(L, 1, TABLE_ANCHOR);
-    uint32_t *picks = lua_newuserdatauv(L, data->rows * sizeof *picks, 0);
-    int top = lua_gettop(L);
-    mlp_data kept, held;
+    mlp_data parts[2];
     mlp_error error;
-    bind_check(L, mlp_data_split(data, how, picks, &kept, &held, &error), &error);
-    push_data(L, &kept, top - 1, top);
-    push_data(L, &held, top - 1, top);
-    return 2;
+    bind_check(L, mlp_data_split(data, how, push_anchors(L, data), parts, parts + 1, &error),
+               &error);
+    return push_parts(L, parts);
 }
 
 /* (data, fold from 1, number of folds, options) */
@@ -182,15 +192,11 @@ static int fold(lua_State *L) {
     const mlp_data *data = data_at(L, 1);
     mlp_fold how = {(size_t)luaL_checkinteger(L, 2) - 1, (size_t)luaL_checkinteger(L, 3),
                     bind_get_integer(L, 4, "seed", 0), bind_get_boolean(L, 4, "ordered")};
-    lua_getiuservalue(L, 1, TABLE_ANCHOR);
-    uint32_t *picks = lua_newuserdatauv(L, data->rows * sizeof *picks, 0);
-    int top = lua_gettop(L);
-    mlp_data kept, held;
+    mlp_data parts[2];
     mlp_error error;
-    bind_check(L, mlp_data_fold(data, how, picks, &kept, &held, &error), &error);
-    push_data(L, &kept, top - 1, top);
-    push_data(L, &held, top - 1, top);
-    return 2;
+    bind_check(L, mlp_data_fold(data, how, push_anchors(L, data), parts, parts + 1, &error),
+               &error);
+    return push_parts(L, parts);
 }
 
 static int describe(lua_State *L) {

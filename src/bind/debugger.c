@@ -9,7 +9,7 @@ static void free_debugger(void *debugger) {
 }
 
 static int new_debugger(lua_State *L) {
-    mlp_net *net = bind_owned(L, NET, BIND_NET);
+    mlp_net *net = bind_owned_to_change(L, NET, BIND_NET);
     mlp_data data = bind_rows(L, net, X);
     mlp_batching batching = bind_batching(L, OPTIONS);
     double megabytes = bind_get_number(L, OPTIONS, "memory", 0);
@@ -34,11 +34,7 @@ static int debugged(lua_State *L) {
 }
 
 mlp_debugger *bind_debugger(lua_State *L, int index) {
-    mlp_debugger *debugger = bind_owned(L, index, BIND_DEBUGGER);
-    lua_getiuservalue(L, index, NET);
-    bind_owned(L, -1, BIND_NET);
-    lua_pop(L, 1);
-    return debugger;
+    return bind_owned_to_change(L, index, BIND_DEBUGGER);
 }
 
 /* Returns the position and the timeline. */

@@ -93,8 +93,9 @@ static int replace_gradient(lua_State *L) {
     luaL_argcheck(L, mlp_quantity_parse(luaL_checkstring(L, 2), &quantity), 2, "not a quantity");
     mlp_matrix value = bind_matrix(L, 3, "the gradient", false);
     mlp_error error;
-    bind_check(L, mlp_net_replace_gradient(bind_owned(L, 1, BIND_NET), quantity, value, &error),
-               &error);
+    bind_check(
+        L, mlp_net_replace_gradient(bind_owned_to_change(L, 1, BIND_NET), quantity, value, &error),
+        &error);
     return 0;
 }
 

@@ -9,8 +9,12 @@ bind_owner *bind_new_net(lua_State *L) {
     return bind_new_owner(L, BIND_NET, free_net, 0);
 }
 
-static mlp_net *net_at(lua_State *L) {
+static const mlp_net *net_at(lua_State *L) {
     return bind_owned(L, 1, BIND_NET);
+}
+
+static mlp_net *net_to_change(lua_State *L) {
+    return bind_owned_to_change(L, 1, BIND_NET);
 }
 
 static mlp_optimizer_config read_optimizer(lua_State *L, int table) {
@@ -195,7 +199,7 @@ static int set(lua_State *L) {
     mlp_net_shape(net_at(L), quantity, &shape, &error); /* mlp_net_write reports any failure */
     mlp_matrix value = bind_matrix(L, 3, lua_tostring(L, 2), shape.cols == 1);
     bool ok = lua_isnoneornil(L, 4)
-                  ? mlp_net_write(net_at(L), quantity, value, &error)
+                  ? mlp_net_write(net_to_change(L), quantity, value, &error)
                   : mlp_debugger_edit(bind_debugger(L, 4), quantity, value, &error);
     bind_check(L, ok, &error);
     lua_pushboolean(L, true);
@@ -203,14 +207,14 @@ static int set(lua_State *L) {
 }
 
 static int forward(lua_State *L) {
-    mlp_net *net = net_at(L);
+    mlp_net *net = net_to_change(L);
     mlp_error error;
     bind_check(L, mlp_net_forward(net, bind_inputs(L, net, 2), &error), &error);
     return push_quantity(L, net, (mlp_quantity){MLP_Q_A, mlp_net_configuration(net)->depth, false});
 }
 
 static int backward(lua_State *L) {
-    mlp_net *net = net_at(L);
+    mlp_net *net = net_to_change(L);
     mlp_error error;
     bind_check(L, mlp_net_backward(net, bind_targets(L, net, 2), &error), &error);
     return push_quantity(L, net, (mlp_quantity){.kind = MLP_Q_LOSS});
@@ -218,12 +222,12 @@ static int backward(lua_State *L) {
 
 static int update(lua_State *L) {
     mlp_error error;
-    bind_check(L, mlp_net_update(net_at(L), &error), &error);
+    bind_check(L, mlp_net_update(net_to_change(L), &error), &error);
     return 0;
 }
 
 static int step(lua_State *L) {
-    mlp_net *net = net_at(L);
+    mlp_net *net = net_to_change(L);
     mlp_data data = bind_rows(L, net, 2);
     mlp_error error;
     bind_check(L, mlp_net_step(net, &data, &error), &error);

@@ -30,13 +30,6 @@ static int figure_save(lua_State *L) {
     return 0;
 }
 
-/* (values, name) gives a matrix. */
-static int named_matrix(lua_State *L) {
-    bind_matrix(L, 1, luaL_checkstring(L, 2), false);
-    lua_settop(L, 1);
-    return 1;
-}
-
 static size_t count_at(lua_State *L, int index, size_t most) {
     lua_Integer count = luaL_checkinteger(L, index);
     luaL_argcheck(L, count >= 1 && (size_t)count <= most, index, "out of range");
@@ -180,7 +173,6 @@ void bind_open_plot(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"figure_text", figure_text},
         {"figure_save", figure_save},
-        {"named_matrix", named_matrix},
         {"sample", sample},
         {"reshape", reshape},
         {"extent", extent},

@@ -1,16 +1,12 @@
-/* The process around the nets: settings, seeds, the terminal, and support for the registry. */
+/* The process around the nets: settings, seeds, and support for the registry. */
 #include "mlp/runtime.h"
 #include "bind.h"
 #include "mlp/read.h"
 #include "module.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-static const char *setting(const char *name) {
+const char *bind_setting(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
@@ -29,7 +25,7 @@ static bool set_threads(const char *source, const char *text, mlp_error *error) 
 }
 
 bool bind_configure(const char *threads, mlp_error *error) {
-    const char *isa = setting("MLP_ISA"), *preferred = setting("MLP_THREADS");
+    const char *isa = bind_setting("MLP_ISA"), *preferred = bind_setting("MLP_THREADS");
     if (isa && !mlp_set_isa(isa, error))
         return false;
     if (threads)
@@ -57,46 +53,6 @@ static int fresh_seed(lua_State *L) {
 
 static int repeat_seeds(lua_State *L) {
     mlp_repeat_seeds(luaL_checkinteger(L, 1));
-    return 0;
-}
-
-/* What "stdout" or "stderr" can show. */
-static int terminal(lua_State *L) {
-    int file =
-        STDOUT_FILENO + luaL_checkoption(L, 1, NULL, (const char *[]){"stdout", "stderr", NULL});
-    const char *kind = setting("TERM");
-    bool is_terminal = isatty(file),
-         moves_cursor = is_terminal && kind && strcmp(kind, "dumb") != 0;
-    struct winsize size = {0};
-    ioctl(file, TIOCGWINSZ, &size);
-    lua_createtable(L, 0, 5);
-    bind_set_integer(L, "columns", size.ws_col ? size.ws_col : 80);
-    bind_set_integer(L, "rows", size.ws_row ? size.ws_row : 24);
-    bind_set_boolean(L, "moves_cursor", moves_cursor);
-    bind_set_boolean(L, "colour", moves_cursor && !setting("NO_COLOR"));
-    bind_set_boolean(L, "unicode", is_terminal && strcmp(nl_langinfo(CODESET), "UTF-8") == 0);
-    return 1;
-}
-
-static bool shows_progress;
-
-void bind_clear_progress(void) {
-    if (shows_progress)
-        fputs("\r\033[J", stderr); /* also a live figure, which hangs under the line */
-    shows_progress = false;
-}
-
-void bind_show_progress(const char *line) {
-    fprintf(stderr, "\r%s\033[K", line);
-    shows_progress = true;
-}
-
-/* Replaces the progress line, or without text erases it. */
-static int progress(lua_State *L) {
-    if (lua_isnoneornil(L, 1))
-        bind_clear_progress();
-    else
-        bind_show_progress(luaL_checkstring(L, 1));
     return 0;
 }
 
@@ -134,13 +90,12 @@ void bind_open_runtime(lua_State *L) {
         {"clock", read_clock},
         {"fresh_seed", fresh_seed},
         {"repeat_seeds", repeat_seeds},
-        {"terminal", terminal},
-        {"progress", progress},
         {"fail", fail},
         {"keep_caller", keep_caller},
         {NULL, NULL},
     };
     luaL_setfuncs(L, FUNCTIONS, 0);
+    bind_open_terminal(L);
     set_names(L, "activations", mlp_activation_names);
     set_names(L, "loss_names", mlp_loss_names);
     set_names(L, "optimizers", mlp_optimizer_names);

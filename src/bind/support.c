@@ -41,28 +41,6 @@ void bind_pace_collector(lua_State *L) {
     }
 }
 
-bind_owner *bind_new_owner(lua_State *L, const char *type, void (*destroy)(void *), int anchors) {
-    bind_owner *owner = lua_newuserdatauv(L, sizeof *owner, anchors);
-    *owner = (bind_owner){NULL, destroy};
-    luaL_setmetatable(L, type);
-    return owner;
-}
-
-void *bind_owned(lua_State *L, int index, const char *type) {
-    bind_owner *owner = luaL_checkudata(L, index, type);
-    if (!owner->object)
-        bind_raise(L, "this object has been collected; do not keep one from inside __gc");
-    return owner->object;
-}
-
-int bind_release(lua_State *L) {
-    bind_owner *owner = lua_touserdata(L, 1);
-    if (owner->object)
-        owner->destroy(owner->object);
-    owner->object = NULL;
-    return 0;
-}
-
 void bind_new_type(lua_State *L, const char *type, const luaL_Reg *metamethods) {
     luaL_getsubtable(L, -1, "metatables");
     luaL_newmetatable(L, type);

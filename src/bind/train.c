@@ -142,18 +142,16 @@ static void fill_history(lua_State *L, const mlp_history *history, bool has_fail
     lua_pop(L, 1);
 }
 
-static void run(lua_State *L, mlp_trainer *trainer) {
+static void run(lua_State *L, mlp_trainer *trainer, const mlp_net *net) {
     mlp_event event;
     mlp_error error;
     bool ok, is_handled;
     do {
-        const mlp_net *net = bind_owned(L, NET, BIND_NET);
         event = MLP_EVENT_DONE;
         ok = mlp_trainer_run(trainer, &event, &error);
         is_handled = event == MLP_EVENT_DONE || handle(L, trainer, net, event);
     } while (event != MLP_EVENT_DONE && is_handled);
     bind_clear_progress();
-    bind_owned(L, NET, BIND_NET);
     mlp_trainer_finish(trainer);
     fill_history(L, mlp_trainer_history(trainer), !ok || !is_handled);
     if (!is_handled)
@@ -163,7 +161,7 @@ static void run(lua_State *L, mlp_trainer *trainer) {
 
 /* Returns the losses as core.losses does, and an evaluation if `reports` is set. */
 static int train(lua_State *L) {
-    mlp_net *net = bind_owned(L, NET, BIND_NET);
+    mlp_net *net = bind_owned_to_change(L, NET, BIND_NET);
     mlp_data data = bind_rows(L, net, X), validation;
     mlp_train_options options = read_options(L);
     if (!lua_isnil(L, VALIDATION_X)) {
@@ -175,7 +173,7 @@ static int train(lua_State *L) {
     mlp_error error;
     mlp_trainer *trainer = owner->object = mlp_trainer_new(net, &data, &options, &error);
     bind_check(L, trainer != NULL, &error);
-    run(L, trainer);
+    run(L, trainer, net);
     push_losses(L, mlp_trainer_history(trainer));
     if (!bind_get_boolean(L, OPTIONS, "reports"))
         return 1;

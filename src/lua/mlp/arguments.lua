@@ -43,7 +43,8 @@ local function check_options(entry, given)
         )
       )
     end
-    checked[key] = value
+    -- A copy stays as it was checked, whatever a metatable or a callback does.
+    checked[key] = known[key] and types.table.accepts(value) and types.plain_copy(value) or value
   end
   for _, option in ipairs(entry.options) do
     local name = option[1]

@@ -4,9 +4,12 @@ local core = require "mlp.core"
 local current = require "mlp.current"
 local data_text = require "mlp.text.data"
 local format = require "mlp.text.format"
+local optimizers = require "mlp.optimizers"
 local registry = require "mlp.registry"
 local score_text = require "mlp.text.scores"
 local screen = require "mlp.text.screen"
+local training = require "mlp.training"
+local types = require "mlp.types"
 
 local FEWEST_TO_HOLD_OUT = 30 -- with fewer rows, each one is needed for training
 local MOST_HELD_OUT = 20000
@@ -49,7 +52,8 @@ end
 ---@return table
 local function net_options(data, given)
   local classifies, width = data.task == "classification", #data < 5000 and 128 or 256
-  local options = { data.inputs, table.unpack(given.layers or { width, width // 2 }) }
+  local layers = given.layers or { width, width // 2 }
+  local options = table.move(layers, 1, #layers, 2, { data.inputs })
   local has_hidden, is_adamw = #options > 1, (given.optimizer or "adamw") == "adamw"
   local output = given.output or classifies and "softmax" or is_multi_label(data) and "sigmoid" or "linear"
   options[#options + 1] = output == "sigmoid" and classifies and data.outputs == 2 and 1
@@ -85,7 +89,8 @@ end
 ---@param options table
 ---@return mlp.History
 local function train(net, data, options)
-  return require("mlp.api.train").without_report(net, data, options)
+  local _, _, checked = arguments.check(registry.classes.net.members.train, data, options)
+  return training.run(net, data, nil, checked, true)
 end
 
 ---One net, how it was built and how its training went.
@@ -110,10 +115,7 @@ end
 ---@param options table
 ---@return mlp.Attempt
 local function or_restrained(free, data, options)
-  local build = {}
-  for name, value in pairs(free.build) do
-    build[name] = value
-  end
+  local build = types.plain_copy(free.build)
   build.dropout, build.weight_decay = 0.15, 0.3
   local other = attempt(build, data, options)
   local free_loss = free.history.val_loss[free.history.best_epoch]
@@ -153,8 +155,9 @@ return function(data, given)
     kept, held = can_split and rest or data, can_split and share or given.validation
   end
   options.validation = held
-  options.schedule = (given.schedule or build.optimizer ~= "rprop") and options.schedule or nil
-  local is_trial = held and not is_own_run and build.optimizer ~= "rprop"
+  local can_schedule = not optimizers[build.optimizer].sets_own_rate
+  options.schedule = (given.schedule or can_schedule) and options.schedule or nil
+  local is_trial = held and not is_own_run and can_schedule
   local best = attempt(build, kept, options)
   local is_tuned = next(with_given({ "optimizer", "dropout", "weight_decay" }, given, {})) ~= nil
   if is_trial and not is_tuned and data.task == "regression" and #build > 2 and #data <= MOST_TO_RESTRAIN then

@@ -26,6 +26,7 @@ local types = require "mlp.types"
 ---@field topic? string set by the registry
 ---@field run? function
 ---@field get? fun(self: any): any absent for a field that is stored in its table
+---@field holds? mlp.Type what mlp needs such a field to stay
 ---@field set? fun(self: any, value: any)
 ---@field complete? fun(): string[] a command's arguments
 ---@field takes_path? boolean for a command
@@ -37,6 +38,8 @@ local types = require "mlp.types"
 ---@field prefix string what the manual calls a value of this class
 ---@field noun string
 ---@field kind? string as types.kind names it
+---@field text? fun(self: any): string for plain tables: how they print
+---@field check? fun(self: any) for plain tables: refuses other changes than those to its fields
 ---@field metatable? table
 ---@field members? table<string, mlp.Entry>
 ---@field methods? table<string, function>
@@ -115,6 +118,32 @@ local function writer(class)
   end
 end
 
+---A history and the like are plain tables, which the user may have changed since they were made.
+---@param self table
+function registry.check_is_intact(self)
+  local class = registry.classes[types.kind(self)]
+  for _, key in ipairs(suggest.keys(class.members)) do
+    local entry = class.members[key]
+    if entry.holds and not entry.holds.accepts(rawget(self, key)) then
+      core.fail(
+        ("%s has been changed, and is no longer %s; put it back"):format(entry.name, entry.holds.wanted)
+      )
+    end
+  end
+  if class.check then
+    class.check(self)
+  end
+end
+
+---@param run function
+---@return function
+local function if_intact(run)
+  return function(self, ...)
+    registry.check_is_intact(self)
+    return run(self, ...)
+  end
+end
+
 ---Returns the metatable. A class without a userdata type is made of plain tables.
 ---@param class mlp.Class
 ---@return table
@@ -126,6 +155,8 @@ function registry.class(class)
   metatable[metatable.__index and "member" or "__index"] = reader(class)
   if core.metatables[name] then
     metatable.__newindex = writer(class)
+  elseif class.text then
+    metatable.__tostring = if_intact(class.text)
   end
   registry.classes[class.prefix] = class
   registry.classes[class.kind or class.prefix] = class
@@ -199,6 +230,7 @@ function registry.define(entry)
   if prefix == "mlp" then
     registry.module[key] = core.keep_caller(entry.takes_anything and entry.run or module_function(entry))
   elseif entry.run then
+    entry.run = class.text and if_intact(entry.run) or entry.run
     class.methods[key] = core.keep_caller(method(entry, class, key))
   end
 end

@@ -20,11 +20,13 @@ local function has_words(row)
   return false
 end
 
----@param record table
+---@param record any
 ---@param features table[]
 ---@return table # its cells in the order of the features
 local function by_place(record, features)
-  if record[1] ~= nil then
+  if type(record) ~= "table" then
+    core.fail(("a row must be a table of cells, as the first one is, not %s"):format(types.quote(record)))
+  elseif record[1] ~= nil then
     return #record == #features and record
       or core.fail(
         ("a row has %d cells, but the net takes %d; net.encoding lists them"):format(#record, #features)

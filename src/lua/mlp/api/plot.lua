@@ -96,6 +96,7 @@ define {
       local values = named[name]
       local more = { { name = name, values = values } }
       if types.history.accepts(values) then
+        registry.check_is_intact(values)
         more = curves.of_history(values, name, 2 * #keys <= curves.MOST and name .. ", validation" or nil)
         labels.xlabel = labels.xlabel == "epoch" and "epoch" or curves.unit_of(values)
         labels.ylabel = "loss"

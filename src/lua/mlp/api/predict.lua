@@ -14,8 +14,7 @@ These calls use no dropout and change nothing in the net. Targets count as class
 data set's labels, one-hot rows, one column of 0 and 1, or meant for a softmax.]]
 )
 
-local Scores = registry.class { prefix = "scores", noun = "an evaluation" }
-Scores.__tostring = score_text.scores
+local Scores = registry.class { prefix = "scores", noun = "an evaluation", text = score_text.scores }
 
 local INPUTS = { { "x | data", types.either(types.matrix, types.data) } }
 
@@ -56,19 +55,29 @@ define {
 }
 
 for _, field in ipairs {
-  { "rows", "How many samples were scored." },
-  { "loss", "The mean loss." },
-  { "baseline", "The accuracy of always naming the commonest class; for numbers, the rmse of their mean." },
+  { "rows", "How many samples were scored.", types.natural },
+  { "loss", "The mean loss.", types.float },
+  {
+    "baseline",
+    "The accuracy of always naming the commonest class; for numbers, the rmse of their mean.",
+    types.float,
+  },
   { "accuracy", "For classes: the share that is right." },
   { "f1", "For classes: the mean F1 score of those that occur or are predicted." },
   {
     "confusion",
     "For up to 2000 classes: counts, with a row for each true class and a column for each predicted one.",
+    types.or_nil(types.of_kind("matrix", "a matrix")),
   },
-  { "labels", "For classes: the labels in the order of the confusion matrix." },
+  { "labels", "For classes: the labels in the order of the confusion matrix.", types.or_nil(types.table) },
   { "rmse", "For numbers: the root of the mean squared error." },
   { "mae", "For numbers: the mean absolute error." },
   { "r2", "For numbers: the share of the variance that is explained, as a mean over outputs." },
 } do
-  define { name = "scores." .. field[1], summary = field[2], example = "net:evaluate(x, {0, 1})." .. field[1] }
+  define {
+    name = "scores." .. field[1],
+    summary = field[2],
+    holds = field[3] or types.or_nil(types.float),
+    example = "net:evaluate(x, {0, 1})." .. field[1],
+  }
 end

@@ -19,10 +19,38 @@ Each trial runs in a process of its own, with seeds that depend on its parameter
 results are the same on any number of workers, after a restart, and under mpirun.]]
 )
 
-local Results = registry.class { prefix = "results", noun = "a sweep's result" }
-
 ---@type table<table, mlp.Sweep> by the results, which are just the list of rows
 local sweep_of = setmetatable({}, { __mode = "k" })
+
+---Rows may be sorted, removed and given more fields.
+---@param results table
+local function check_rows(results)
+  for i = 1, #results do
+    local row = results[i]
+    if not (types.table.accepts(row) and type(row.error or "") == "string") then
+      core.fail(("results[%d] has been changed, and is no longer a trial's row; put it back"):format(i))
+    end
+  end
+  local about = sweep_of[results]
+  for _, names in ipairs { about.plan.grid.names, parts.summary.value_names(about, results) } do
+    for _, name in ipairs(names) do
+      for i, row in ipairs(results) do
+        if row[name] ~= nil and not parts.grid.can_hold(row[name]) then
+          core.fail(
+            ("results[%d].%s has been changed to what a sweep cannot show; put it back"):format(i, name)
+          )
+        end
+      end
+    end
+  end
+end
+
+local Results = registry.class {
+  prefix = "results",
+  noun = "a sweep's result",
+  text = function(results) return parts.report.text(sweep_of[results], results) end,
+  check = check_rows,
+}
 
 local member = Results.__index
 
@@ -30,10 +58,6 @@ local member = Results.__index
 ---@param key any
 ---@return any # nil past the last row, as ipairs needs
 function Results.__index(results, key) return type(key) ~= "number" and member(results, key) or nil end
-
----@param results table
----@return string
-function Results.__tostring(results) return parts.report.text(sweep_of[results], results) end
 
 ---@param plan mlp.Plan
 ---@param index integer

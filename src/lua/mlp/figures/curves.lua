@@ -53,7 +53,7 @@ function curves.describe(list, labels, log)
   end
   local marks, keys, bests = {}, {}, {}
   for i, curve in ipairs(list) do
-    local values = core.named_matrix(curve.values, curve.name)
+    local values = core.matrix(curve.values, curve.name)
     if values.rows > 1 and values.cols > 1 then
       core.fail(curve.name .. " must be one list of numbers, one row or one column")
     end

@@ -96,6 +96,9 @@ end
 ---@param visible string[] the locals and upvalues where it arose
 ---@return string?
 local function hint_for(message, visible)
+  if message:find "yield across a C%-call boundary$" then
+    return "a callback cannot yield; have it return false to stop, and go on with another call"
+  end
   local role, name = message:match "a nil value %((%a+) '([%w_]+)'%)$"
   local nearest = role == "global" and suggest.nearest(name, visible)
   if role == "global" and not nearest then

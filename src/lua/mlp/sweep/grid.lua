@@ -12,7 +12,7 @@ local types = require "mlp.types"
 local Grid = {}
 Grid.__index = Grid
 
-local MOST_TRIALS, DEEPEST = 100000, 8
+local MOST_TRIALS, MOST_ITEMS, DEEPEST = 100000, 10000, 8
 
 local is_list = types.list_of(types.new("", function(item) return item ~= nil end), "").accepts
 
@@ -20,10 +20,18 @@ local is_list = types.list_of(types.new("", function(item) return item ~= nil en
 ---@param value any
 ---@param place string
 ---@param depth integer
+---@param items? {count: integer} copied so far
 ---@return any
-local function copy(value, place, depth)
+local function copy(value, place, depth, items)
   local kind = types.kind(value)
-  if kind == "string" and not utf8.len(value) then
+  if items and items.count > MOST_ITEMS then
+    core.fail(
+      ("%s holds over %d items; put a name in the grid, and look it up in the trial"):format(
+        place,
+        MOST_ITEMS
+      )
+    )
+  elseif kind == "string" and not utf8.len(value) then
     core.fail(("%s is not UTF-8 text; put a name for it in the grid"):format(place))
   elseif kind == "string" or kind == "number" or kind == "boolean" then
     return value
@@ -36,14 +44,20 @@ local function copy(value, place, depth)
     )
   end
   local twin, is_numbered = {}, is_list(value)
+  items = items or { count = 0 }
   for key, item in pairs(value) do
+    items.count = items.count + 1
     if not is_numbered and not record.is_name(key) then
       core.fail(("%s must be a list without gaps, or have only named fields"):format(place))
     end
-    twin[key] = copy(item, place, depth + 1)
+    twin[key] = copy(item, place, depth + 1, items)
   end
   return twin
 end
+
+---@param value any
+---@return boolean
+function Grid.can_hold(value) return (pcall(copy, value, "", 1)) end
 
 ---@param name string
 ---@param given any
@@ -112,7 +126,7 @@ end
 function Grid:find(row)
   local index = 0
   for _, name in ipairs(self.names) do
-    local _, wanted = pcall(record.encode, row[name])
+    local wanted = Grid.can_hold(row[name]) and record.encode(row[name])
     local place
     for i, value in ipairs(self.values[name]) do
       place = place or record.encode(value) == wanted and i or nil

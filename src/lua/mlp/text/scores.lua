@@ -23,15 +23,15 @@ end
 ---@return string? table nil if it does not fit the screen
 local function confusion_table(scores)
   local labels, counts = scores.labels, scores.confusion
-  if not counts or #labels > screen.width() // 3 then
+  if not (counts and labels) or #labels ~= counts.rows or #labels > screen.width() // 3 then
     return nil
   end
   local columns, names = {}, {}
-  for j, label in ipairs(labels) do
-    names[j] = format.printable(tostring(label))
+  for j = 1, counts.rows do
+    names[j] = format.printable(tostring(labels[j]))
   end
   local is_numbered = format.width(table.concat(names, "  ")) + block.width(names) + 4 > screen.width()
-  for j = 0, #labels do
+  for j = 0, #names do
     local cells = { j == 0 and "" or is_numbered and "#" .. j or names[j] }
     for i, name in ipairs(names) do
       cells[i + 1] = j == 0 and name .. (is_numbered and " #" .. i or "") or format.number(counts[i][j])
@@ -60,13 +60,13 @@ function text.scores(scores)
       format.percent(scores.accuracy),
       format.percent(scores.baseline)
     )
-    lines[#lines + 1] = ("f1        %s (mean over classes)"):format(format.number(scores.f1, 4))
+    lines[#lines + 1] = scores.f1 and ("f1        %s (mean over classes)"):format(format.number(scores.f1, 4))
   end
   if scores.rmse then
     local baseline = ("   baseline %s (always the mean)"):format(format.number(scores.baseline, 4))
     lines[#lines + 1] = "rmse      " .. format.number(scores.rmse, 4) .. (scores.accuracy and "" or baseline)
-    lines[#lines + 1] = "mae       " .. format.number(scores.mae, 4)
-    lines[#lines + 1] = "r2        " .. format.number(scores.r2, 4)
+    lines[#lines + 1] = scores.mae and "mae       " .. format.number(scores.mae, 4)
+    lines[#lines + 1] = scores.r2 and "r2        " .. format.number(scores.r2, 4)
   end
   lines[#lines + 1] = scores.accuracy and confusion_table(scores)
   return table.concat(lines, "\n")

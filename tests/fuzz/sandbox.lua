@@ -10,7 +10,7 @@ abs activate approach back backward check_columns class_labels classify clock co
 debugger describe_column describe_data differentiate dot draw_pattern encoding equal evaluate examine
 extent fail feature_width figure_text find_category find_column find_unseen fold forward fresh_seed get
 gradcheck has image_shape info is_quantity is_updated iteration keep_caller labels lattice layers look
-loss losses map mark matrix matrix_rows named_matrix net next places predict preview probe_shape random
+loss losses map mark matrix matrix_rows net next places predict preview probe_shape random
 record repeat_seeds replace_gradient reshape review run sample set settings settle shape slice split step
 sum summary terminal totable trace train transpose update winners with_element]]
 

@@ -24,8 +24,8 @@ end
 ---@param text string
 function screen.say(text)
   core.progress()
-  local is_written, problem = io.stdout:write(text, "\n")
-  if not is_written then
+  local _, problem = io.stdout:write(text, "\n")
+  if problem then
     core.fail("could not write all of the output: " .. problem)
   end
 end

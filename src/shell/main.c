@@ -149,7 +149,17 @@ static int run_in_lua(lua_State *L, call *c) {
     return EXIT_FAILURE;
 }
 
+/* Under a cap on addresses, a stack that cannot grow is a crash. So it grows now, while there is
+ * room, to twice what the kernels need. */
+__attribute__((noinline)) static void grow_stack(void) {
+    volatile char room[1 << 20];
+    volatile size_t deepest = 0; /* or the compiler keeps one byte of the room */
+    room[deepest] = 0;
+    (void)room[deepest];
+}
+
 int main(int argc, char **argv) {
+    grow_stack();
     output_prepare();
     setlocale(LC_CTYPE, ""); /* UTF-8 editing, without a decimal comma */
     call c = {.count = argc, .words = argv, .codes = calloc((size_t)argc + 1, sizeof *c.codes)};

@@ -32,10 +32,11 @@ local function dummy_for(path)
   return file
 end
 
----What stands in for each function. The first argument is the real one.
+---What stands in for each function of the script's libraries, of which these modules have copies.
+---The first argument is the real one.
 ---@type table<table, table<string, function>>
 local STAND_INS = {
-  [io] = {
+  [_G.io] = {
     open = function(real, path, mode)
       local writes = type(mode) == "string" and mode:find "^[wa]"
       if writes and is_leaders(path) then
@@ -46,7 +47,7 @@ local STAND_INS = {
     output = function(real, file) return real(is_leaders(file) and dummy_for(file) or file) end,
     popen = function(real, command, mode) return real(mode == "w" and "cat >/dev/null" or command, mode) end,
   },
-  [os] = {
+  [_G.os] = {
     tmpname = function(real)
       local path = real()
       is_own[path] = true

@@ -3,8 +3,6 @@
  */
 #include "bind.h"
 
-#include <string.h>
-
 /* Its address is the key of a weak table, which loses an owner as soon as its finalizer is due. */
 static const char LIVING;
 
@@ -39,9 +37,9 @@ bind_owner *bind_new_owner(lua_State *L, const char *type, void (*destroy)(void 
 void *bind_owned(lua_State *L, int index, const char *type) {
     const bind_owner *owner = lua_touserdata(L, index);
     push_living(L);
-    bool is_living = lua_rawgetp(L, -1, owner) != LUA_TNIL && strcmp(owner->type, type) == 0;
+    bool is_living = lua_rawgetp(L, -1, owner) != LUA_TNIL;
     lua_pop(L, 2);
-    if (!is_living)
+    if (!is_living || owner->type != type) /* equal names mostly share an address */
         owner = luaL_checkudata(L, index, type);
     if (!owner->object || !(is_living || is_in_finalizer(L)))
         bind_raise(L, "this object has been collected; do not keep one from inside __gc");

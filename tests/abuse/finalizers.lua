@@ -38,17 +38,18 @@ for round = 0, 60 do
   collectgarbage("incremental", 200, 100, 13)
 end
 
--- A finalizer that is always due, and that moves whatever the call under way points into.
+-- A finalizer that is always due, and that tries to move whatever the call under way points into.
 local net = mlp.net { 2, 3, 1 }
 local dbg, columns, is_over, runs = net:debug(x, y), {}, false, 0
 local function meddle()
   runs = runs + 1
-  pcall(net.forward, net, mlp.random(math.random(50), 2))
-  pcall(dbg.run, dbg, 70)
+  if pcall(net.forward, net, x) or pcall(net.set, net, "lr", 1) or pcall(dbg.run, dbg, 70) then
+    common.fault("a finalizer", "changed the net under a call")
+  end
   columns[1] = ("coat"):rep(math.random(20))
   return is_over or setmetatable({}, { __gc = meddle })
 end
-meddle()
+setmetatable({}, { __gc = meddle })
 collectgarbage("generational", 1, 100)
 for _ = 1, 300 do
   common.try("tracing", dbg.trace, dbg, "loss")

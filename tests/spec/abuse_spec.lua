@@ -13,6 +13,7 @@ end
 
 describe("the registry", function()
   it("takes odd values in every place of every call", function() survives "arguments.lua" end)
+  it("takes numbers at the edges of a float", function() survives "extremes.lua" end)
   it("lets callbacks do anything to the net", function() survives "callbacks.lua" end)
   it("keeps finalizers from moving what a call uses", function() survives "finalizers.lua" end)
 end)

@@ -61,8 +61,7 @@ function Grid.can_hold(value) return (pcall(copy, value, "", 1)) end
 
 ---@param name string
 ---@param given any
----@return any[]
-local function checked_values(name, given)
+local function check_list(name, given)
   if name == "error" or not record.is_name(name) then
     core.fail(("%s cannot name a parameter of a sweep; choose another name"):format(types.quote(name)))
   elseif not is_list(given) or #given == 0 then
@@ -70,6 +69,12 @@ local function checked_values(name, given)
     local example = (type(given) == "table" or type(given) == "userdata") and "1, 2, 3" or only
     core.fail(("%s in the grid must be a list of values, such as %s = {%s}"):format(name, name, example))
   end
+end
+
+---@param name string
+---@param given any[]
+---@return any[]
+local function copy_list(name, given)
   local values, seen = {}, {}
   for i, value in ipairs(given) do
     values[i] = copy(value, ("%s[%d]"):format(name, i), 1)
@@ -95,8 +100,8 @@ function Grid.new(given)
     core.fail "the grid must give each list of values a name, as in {lr = {0.1, 0.01}, seed = {1, 2, 3}}"
   end
   for _, name in ipairs(names) do
-    values[name] = checked_values(name, given[name])
-    size = size * #values[name]
+    check_list(name, given[name])
+    size = size * #given[name]
   end
   if size > MOST_TRIALS then
     core.fail(
@@ -105,6 +110,9 @@ function Grid.new(given)
         format.count(MOST_TRIALS)
       )
     )
+  end
+  for _, name in ipairs(names) do
+    values[name] = copy_list(name, given[name])
   end
   return setmetatable({ names = names, values = values, size = math.floor(size) }, Grid)
 end

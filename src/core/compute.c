@@ -21,7 +21,7 @@ typedef struct {
 } grid;
 
 static size_t groups(size_t count, size_t grain) {
-    return (count + grain - 1) / grain;
+    return (count + grain - 1) / mlp_max(grain, 1);
 }
 
 static size_t boundary(size_t index, size_t parts, size_t count, size_t grain) {

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* A title, a repeated name, an identifier, categories that differ in case, gaps and a footer. */
@@ -208,17 +209,50 @@ TEST(writing) {
     }
 }
 
+static void remove_drafts(void) {
+    glob_t drafts;
+    while (glob("*.tmp", 0, NULL, &drafts) == 0) {
+        unlink(drafts.gl_pathv[0]);
+        globfree(&drafts);
+    }
+}
+
+static bool is_killed_at(size_t place, scene *s) {
+    mlp_error error;
+    pid_t child = fork();
+    if (child == 0) {
+        faults_arm(FAULT_WRITE | FAULT_RENAME | FAULT_KILL, place, false);
+        _exit(!save(s, &error));
+    }
+    int status = 0;
+    assert_true(child > 0 && waitpid(child, &status, 0) == child);
+    return WIFSIGNALED(status);
+}
+
+TEST(a_save_that_is_killed_at_any_call_leaves_the_old_file) {
+    scene s = {.path = "out.safetensors"};
+    mlp_error error;
+    set_scene(&s, &CLASSES, true);
+    WRITE(s.path, OLD);
+    size_t place = 1;
+    for (; is_killed_at(place, &s); place++)
+        assert_true(is_old(s.path));
+    assert_true(place > 5); /* open, write, fsync, close and rename */
+    assert_succeeds(load(&s, &error));
+    remove_drafts();
+    mlp_net_free(s.net);
+    mlp_table_free(s.table);
+}
+
 /* It works in the current folder, which the build gives to it alone. */
 int main(void) {
     mlp_set_threads(1);
     faults_watch_json();
-    glob_t drafts;
-    while (glob("*.tmp", 0, NULL, &drafts) == 0) { /* of a run that was killed */
-        unlink(drafts.gl_pathv[0]);
-        globfree(&drafts);
-    }
+    remove_drafts();
     WRITE("birds.csv", BIRDS);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reading), cmocka_unit_test(training),
-                                       cmocka_unit_test(loading), cmocka_unit_test(writing)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reading), cmocka_unit_test(training), cmocka_unit_test(loading),
+        cmocka_unit_test(writing),
+        cmocka_unit_test(a_save_that_is_killed_at_any_call_leaves_the_old_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

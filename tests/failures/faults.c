@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,8 @@ static long held;
 static bool fails(fault_kind kind) {
     if (!(plan.kinds & kind) || ++plan.calls < plan.place)
         return false;
+    if (plan.kinds & FAULT_KILL)
+        raise(SIGKILL);
     errno = kind & (FAULT_MEMORY | FAULT_JSON_MEMORY) ? ENOMEM : ENOSPC;
     return plan.lasts || plan.calls == plan.place;
 }

@@ -11,6 +11,7 @@ typedef enum {
     FAULT_JSON_MEMORY = 2,
     FAULT_WRITE = 4, /* also open, fsync and close */
     FAULT_RENAME = 8,
+    FAULT_KILL = 16, /* the process is killed in place of the failure */
 } fault_kind;
 
 /* Before the first use of Jansson. */

@@ -28,8 +28,9 @@ typedef struct {
 /* Zero leaves a choice to the reader. */
 typedef struct {
     mlp_column_list targets, ignored, categorical;
-    mlp_column_list kept; /* features that would be taken for identifiers or dates */
-    const char *labels;   /* the path of a second file with the targets, for IDX and .npy */
+    mlp_column_list kept;  /* features that would be taken for identifiers or dates */
+    mlp_column_list names; /* for all columns, in place of any header's */
+    const char *labels;    /* the path of a second file with the targets, for IDX and .npy */
     mlp_task task;
     mlp_format format;
 

@@ -118,6 +118,7 @@ static mlp_read_options read_options(lua_State *L, int options) {
     o.targets = read_columns(L, options, "target");
     o.ignored = read_columns(L, options, "ignore");
     o.categorical = read_columns(L, options, "categorical");
+    o.names = read_columns(L, options, "names");
     o.kept = read_columns(L, options, "keep");
     return o;
 }

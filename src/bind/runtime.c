@@ -4,7 +4,9 @@
 #include "mlp/read.h"
 #include "module.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 const char *bind_setting(const char *name) {
     const char *value = getenv(name);
@@ -39,6 +41,14 @@ static int info(lua_State *L) {
     bind_set_string(L, "isa", mlp_isa());
     bind_set_integer(L, "threads", mlp_threads());
     return 1;
+}
+
+/* A signal ends it early. */
+static int sleep_for(lua_State *L) {
+    double seconds = luaL_checknumber(L, 1);
+    if (seconds > 0 && seconds < 1e6)
+        nanosleep(&(struct timespec){(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}, NULL);
+    return 0;
 }
 
 static int read_clock(lua_State *L) {
@@ -88,6 +98,7 @@ void bind_open_runtime(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"info", info},
         {"clock", read_clock},
+        {"sleep", sleep_for},
         {"fresh_seed", fresh_seed},
         {"repeat_seeds", repeat_seeds},
         {"fail", fail},

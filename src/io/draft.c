@@ -77,16 +77,22 @@ static bool take_name(mlp_draft *draft, size_t col, const char *given, mlp_spell
 bool mlp_draft_name_columns(mlp_draft *draft, const char *const *names, mlp_error *error) {
     mlp_table *table = draft->table;
     size_t count = draft->cells.cols + draft->targets.cols;
+    const mlp_column_list given = draft->options->names;
     if (!mlp_check_columns(draft->path, (double)count, error))
         return false;
+    if (given.count > 0 && given.count != count)
+        return MLP_REFUSE(error, "names lists %zu, but %s has %zu columns, targets included",
+                          given.count, draft->path, count);
     table->columns = mlp_alloc_zeroed(count, sizeof *table->columns, error);
     table->column_count = table->columns ? count : 0;
-    table->has_names = names != NULL;
+    table->has_names = names || given.count > 0;
     mlp_spellings taken = {0};
     bool ok = table->columns != NULL;
-    for (size_t col = 0; ok && col < count; col++)
-        ok = names && names[col] && *names[col] ? take_name(draft, col, names[col], &taken, error)
-                                                : make_up_name(draft, col, error);
+    for (size_t col = 0; ok && col < count; col++) {
+        const char *name = given.count > 0 ? given.items[col].name : names ? names[col] : NULL;
+        ok = name && *name ? take_name(draft, col, name, &taken, error)
+                           : make_up_name(draft, col, error);
+    }
     mlp_spellings_free(&taken);
     return ok;
 }

@@ -256,6 +256,8 @@ static bool choose_task(mlp_draft *draft, mlp_error *error) {
                    table->data.rows >= FEWEST_ROWS_PER_CLASS * count;
     table->classifies = target->is_text || task == MLP_CLASSIFICATION || count == 2 ||
                         (are_whole && (draft->has_labels || are_few));
+    if (table->classifies && values && count > 2 && task == MLP_ANY_TASK && !draft->has_labels)
+        mlp_draft_note(draft, "to predict it as a number, give task = \"regression\"");
     if (table->classifies && count > MLP_MAX_CLASSES)
         ok = MLP_REFUSE(error, "%s has %zu different labels and the limit is %d", draft->path,
                         count, MLP_MAX_CLASSES);

@@ -235,11 +235,12 @@ TEST(a_save_that_is_killed_at_any_call_leaves_the_old_file) {
     set_scene(&s, &CLASSES, true);
     WRITE(s.path, OLD);
     size_t place = 1;
-    for (; is_killed_at(place, &s); place++)
+    for (; is_killed_at(place, &s); place++) {
         assert_true(is_old(s.path));
+        remove_drafts();
+    }
     assert_true(place > 5); /* open, write, fsync, close and rename */
     assert_succeeds(load(&s, &error));
-    remove_drafts();
     mlp_net_free(s.net);
     mlp_table_free(s.table);
 }

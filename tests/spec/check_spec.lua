@@ -310,3 +310,32 @@ describe("doctor", function()
     assert.equal("exploding", table.remove(net:doctor(x, y)).kind)
   end)
 end)
+
+describe("check on a textbook's problem", function()
+  local x, y = { 0.6, -0.4 }, 1
+  local net = mlp.net { 2, 3, 1, hidden = "relu", loss = "half_sse", lr = 0.5 }
+  net.W1, net.b1 = { { 0.5, -0.7, 0.3 }, { -0.3, 0.2, -0.9 } }, { 0.1, 0.05, -0.2 }
+  net.W2, net.b2 = { 0.8, -0.5, 0.35 }, 0.15
+
+  it("blames the update for a forgotten learning rate", function()
+    local result = net:check(x, y, { dW2 = { -0.039, 0, -0.026 }, W2 = { 0.839, -0.5, 0.376 } })
+    assert.same({ "W2", "scale" }, { result.first, result.mistake })
+    contains(tostring(result), "moved the weights 2 times", "0.5")
+  end)
+
+  it("names a forgotten activation", function()
+    local result = net:check(x, y, { z1 = { 0.52, -0.45, 0.34 }, a1 = { 0.52, -0.45, 0.34 }, z2 = 0.91 })
+    assert.same({ "a1", "no_activation" }, { result.first, result.mistake })
+    contains(tostring(result), "took z1 for a1")
+  end)
+
+  it("finds a mistake in weights that are laid out the other way", function()
+    local result = net:check(x, y, { W1 = { { 0.518, -0.312 }, { -0.711, 0.208 }, { 0.308, -0.905 } } })
+    contains(tostring(result), "Start with the shape", "rows and columns swapped", "no_derivative")
+  end)
+
+  it("writes the same worked solution from the prompt as from Lua", function()
+    support.session 'demo;\nworked a.md\nnet:worked(x, y, "b.md")\ncheck δ2 = {0.121, -0.0396}'
+    assert.equal(support.read(support.path "b.md"), support.read(support.path "a.md"))
+  end)
+end)

@@ -238,6 +238,12 @@ describe("the columns", function()
     assert.equal("regression", task(100, function(i) return i % 3 end, { task = "regression" }))
   end)
 
+  it("take the names that are given", function()
+    local data = read("1.5,a\n2,b\n", { names = { "mass", "kind" }, target = "kind" })
+    assert.same({ { 1.5, 2 }, { "a", "b" } }, { data:column "mass", data.labels })
+    refused("1.5,a\n2,b\n", { names = { "mass" } }, "names lists 1", "2 columns")
+  end)
+
   it("never have their target guessed", function()
     fails(function() mlp.fit(read "mass,kind\n1.5,a\n2,b\n") end, "no targets", "mass, kind")
   end)

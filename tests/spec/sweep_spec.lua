@@ -382,7 +382,7 @@ sweep  6 trials   1 failed   mean ± sd over 3 seeds   width 8
 lr     loss             odd   failed
 0.1    0.4667 ± 0.4     NaN
 0.01   0.025  ± 0.021   NaN   1 of 3
-in all: same 0.1
+in every trial: same 0.1
 trial 6 failed: ]],
         tostring(results_of()):match "^.-failed: "
       )
@@ -537,5 +537,29 @@ describe("the example optimizers", function()
     local function accuracy(name) return tonumber(output:match("\n" .. name .. " +(%S+)")) end
     assert.is_true(accuracy "adam" > 0.9 and accuracy "sgd" < accuracy "adam")
     contains(support.read(support.path "optimizers.png"), "PNG")
+  end)
+end)
+
+describe("a sweep of accuracies", function()
+  local results = mlp.sweep(
+    { k = { 1, 2 }, seed = { 1, 3 } },
+    function(p) return { accuracy = p.k + p.seed } end,
+    { quiet = true }
+  )
+
+  it(
+    "has the highest as its best",
+    function()
+      assert.same({ 5, 2 }, { results:best("accuracy").accuracy, results:best("accuracy", "min").accuracy })
+    end
+  )
+
+  it("saves its summary", function()
+    results:save(support.path "summary.csv", { summary = true })
+    local saved = mlp.read(support.path "summary.csv", { quiet = true })
+    assert.same(
+      { { 3, 4 }, { 2 ^ 0.5, 2 ^ 0.5 } },
+      { saved:column "accuracy mean", saved:column "accuracy sd" }
+    )
   end)
 end)

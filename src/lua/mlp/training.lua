@@ -89,6 +89,22 @@ local function progress_drawer(epochs, live)
     end
 end
 
+---Holds each epoch back until its share of the time has passed, and draws meanwhile.
+---@param options table
+---@param draw function
+---@return function
+local function paced(options, draw)
+  local on_epoch, started, drawn = options.on_epoch, core.clock(), 0
+  return function(info, epochs_done, run)
+    core.sleep(started + options.live * epochs_done / options.epochs - core.clock())
+    if core.clock() - drawn > 0.05 then
+      drawn = core.clock()
+      draw(info, epochs_done, run)
+    end
+    return not on_epoch or on_epoch(info)
+  end
+end
+
 ---@param callback? fun(info: mlp.Progress): any
 ---@return function?
 local function with_info_only(callback)
@@ -115,7 +131,9 @@ function training.run(net, x, y, options, is_part)
     or options.on_epoch
   local live = options.live and require("mlp.figures.live").new(net, x, y) or nil
   -- Even a quiet run ticks, since a stock Lua notices Ctrl-C only when Lua code runs.
-  options.on_tick = (live or not options.quiet) and progress_drawer(options.epochs, live) or function() end
+  local draw = (live or not options.quiet) and progress_drawer(options.epochs, live)
+  options.on_tick = draw or function() end
+  options.on_epoch = draw and type(options.live) == "number" and paced(options, draw) or options.on_epoch
   local held = type(validation) == "table" and validation
     or { types.data.accepts(validation) and validation or nil }
 

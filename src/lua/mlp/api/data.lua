@@ -71,6 +71,11 @@ define {
     TASK,
     { "format", types.choice(core.formats), "csv is any delimited text.", default = "auto" },
     { "header", types.boolean, "Whether the first row names the columns." },
+    {
+      "names",
+      types.list_of(types.string, "a list of names"),
+      "A name for each column, for a file without them.",
+    },
     { "sep", separator, 'What parts the cells; " " is any run of blanks.' },
     { "decimal", types.choice { ".", "," }, "The decimal mark. The other one may then part thousands." },
     { "skip", types.natural, "Lines to pass over at the top." },

@@ -138,7 +138,12 @@ define {
     },
     { "output", types.choice(core.activations), "The output layer's activation.", default = "sigmoid" },
     { "loss", types.choice(core.loss_names), "cross_entropy for a softmax output, and otherwise mse." },
-    { "optimizer", types.choice(core.optimizers), "Each as torch.optim defines it.", default = "sgd" },
+    {
+      "optimizer",
+      types.choice(core.optimizers),
+      "Each as torch.optim defines it. Momentum is an option of sgd.",
+      default = "sgd",
+    },
     { "lr", types.number, "The learning rate: 0.1 for sgd, 0.001 for adam and adamw, otherwise 0.01." },
     { "momentum", types.number, "For sgd and rmsprop; none if not given." },
     { "nesterov", types.boolean, "For sgd with momentum." },

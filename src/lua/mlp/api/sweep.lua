@@ -167,12 +167,14 @@ define {
   params = { { "name", types.string }, { "direction", types.choice { "min", "max" }, optional = true } },
   usage = 'results:best(name [, "max"])',
   summary = "The row of the trial with the lowest value of this name, or the highest. NaN never wins.",
+  details = 'For accuracy, f1 and r2 it takes the highest, unless given "min".',
   example = EXAMPLE .. 'results:best("loss")',
   ---@param results table
   ---@param name string
   ---@param direction? string
   run = function(results, name, direction)
     check_value_name(results, name)
+    direction = direction or (name == "accuracy" or name == "f1" or name == "r2") and "max" or "min"
     local best
     for _, row in ipairs(results) do
       local value = row[name]
@@ -228,13 +230,24 @@ define {
 define {
   name = "results:save",
   params = { { "path", types.path } },
+  options = {
+    {
+      "summary",
+      types.boolean,
+      "A line for each group instead, with means and deviations.",
+      default = false,
+    },
+  },
   summary = "Writes a CSV with a line for each trial: its parameters, its numbers and any error.",
   example = EXAMPLE .. 'results:save("results.csv")',
   ---@param results table
   ---@param path string
-  run = function(results, path)
+  ---@param options table
+  run = function(results, path, options)
     if not path:lower():find "%.csv$" and not path:find "^/dev/" then
       core.fail(("cannot save results as %s: the name must end in .csv"):format(path))
+    elseif options.summary then
+      return core.write_file(path, parts.csv(parts.summary.as_table(sweep_of[results], results)))
     end
     local grid = sweep_of[results].plan.grid
     local names = parts.summary.value_names(sweep_of[results], results)

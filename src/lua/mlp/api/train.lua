@@ -65,8 +65,12 @@ define {
     },
     {
       "live",
-      types.boolean,
-      "Redraws the loss in the terminal, and for one or two inputs the boundary. The result is the same.",
+      types.either(
+        types.boolean,
+        types.new("seconds up to 3600", function(n) return types.positive.accepts(n) and n <= 3600 end)
+      ),
+      "Redraws the loss in the terminal, and for one or two inputs the boundary. The result is the same. "
+        .. "A number spreads the epochs over at least that many seconds.",
       default = false,
     },
     { "quiet", types.boolean, "No progress bar and no closing report.", default = false },

@@ -51,7 +51,7 @@ local function first_layer_affected(problem, results)
   for step = 1, 2 * problem.depth do
     local l = step <= problem.depth and step or 2 * problem.depth + 1 - step
     local name = (step <= problem.depth and "z" or "delta") .. l
-    if results[name] ~= right[name] then
+    if results[name] ~= right[name] or step == l and results["a" .. l] ~= right["a" .. l] then
       return l
     end
   end

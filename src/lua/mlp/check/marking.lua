@@ -2,6 +2,7 @@
 local Problem = require "mlp.check.replay"
 local Rounding = require "mlp.check.rounding"
 local answers = require "mlp.check.answers"
+local core = require "mlp.core"
 local diagnose = require "mlp.check.diagnosis"
 local format = require "mlp.text.format"
 local report = require "mlp.check.report"
@@ -53,11 +54,29 @@ local function give_verdicts(sheet)
 end
 
 ---@type table<table, fun(): string>
+---The answers with those turned over that only fit that way, or nil if there are none.
+---@param sheet mlp.Sheet
+---@param given table
+---@return table?
+local function turned_to_fit(sheet, given)
+  local turned, has_turned = {}, false
+  for key, value in pairs(given) do
+    turned[key] = value
+  end
+  for _, answer in ipairs(sheet.wrong) do
+    local own, right = answer.matrix, core.matrix(sheet.problem.done[answer.name])
+    if own and own.rows ~= own.cols and own.rows == right.cols and own.cols == right.rows then
+      turned[answer.name], has_turned = own:t(), true
+    end
+  end
+  return has_turned and turned or nil
+end
+
 ---@param net mlp.Net whose latest pass holds the rows
 ---@param given table
 ---@param digits? integer
 ---@return {ok: boolean, first: string?, mistake: string?, factor: number?, remark: string?}
-return function(net, given, digits)
+local function mark(net, given, digits)
   local problem = Problem.new(net)
   local list = answers.read(problem, given, digits)
   ---@type mlp.Sheet
@@ -72,10 +91,16 @@ return function(net, given, digits)
     mistake = diagnosis and diagnosis.mistake.name,
     factor = diagnosis and diagnosis.factor,
   }
+  local turned = not diagnosis and turned_to_fit(sheet, given)
+  local as_turned = turned and "\nWith your rows and columns swapped, " .. tostring(mark(net, turned, digits))
   return format.as_report(
     result,
     function()
-      return report(sheet, diagnosis) .. (result.remark and ("\n%s"):format(result.remark) or "")
+      return report(sheet, diagnosis)
+        .. (as_turned or "")
+        .. (result.remark and ("\n%s"):format(result.remark) or "")
     end
   )
 end
+
+return mark

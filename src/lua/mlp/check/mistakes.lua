@@ -8,6 +8,7 @@ local core = require "mlp.core"
 ---@field variants? mlp.Variant[] absent for those that need no replay
 ---@field by_layer? boolean it can be made in one layer alone
 ---@field story string
+---@field story_of_update? string in its place, if the first wrong value is a parameter
 ---@field formulas string[] the quantities whose right formulas to show; $L is the output layer
 
 ---@type mlp.Mistake[]
@@ -41,6 +42,13 @@ local mistakes = {
     by_layer = true,
     story = "You left the bias out of the forward pass.",
     formulas = { "z$l" },
+  },
+  {
+    name = "no_activation",
+    variants = { { activates = false }, { activates = false, delta = function(_, _, da) return da end } },
+    by_layer = true,
+    story = "You left out the activation, and took z$l for a$l.",
+    formulas = { "a$l" },
   },
   {
     name = "no_derivative",
@@ -110,6 +118,8 @@ local mistakes = {
       .. "½ or 2, a sum where a mean belongs, "
       .. "or a learning rate in the wrong place.",
     formulas = { "loss", "da$L", "delta$L" },
+    story_of_update = "You moved the weights $factor times as far as they should go. Look at the learning "
+      .. "rate, which is $lr, and then for a lost or extra ½ or 2 in the gradient.",
   },
 }
 

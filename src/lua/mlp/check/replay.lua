@@ -6,6 +6,7 @@ local core = require "mlp.core"
 ---@field at? fun(l: integer): boolean the layers that it concerns; all if absent
 ---@field error? fun(gradient: mlp.Matrix): mlp.Matrix changes the loss's gradient
 ---@field bias? false
+---@field activates? false
 ---@field delta? fun(activation: string, z: mlp.Matrix, da: mlp.Matrix): mlp.Matrix?
 ---@field da? fun(problem: mlp.Problem, values: table, l: integer): mlp.Matrix? from layer l + 1
 ---@field ascends? boolean the update adds what it should subtract
@@ -74,7 +75,8 @@ function Problem:forward(run)
   local net, a = self.ready, run.carried.a0
   for l, activation in ipairs(self.activations) do
     local z, adds_bias = a:dot(net["W" .. l]), self.options.bias and in_layer(run.variant, l).bias ~= false
-    a = core.activate(keep(run, "z" .. l, adds_bias and z + net["b" .. l] or z), activation)
+    z = keep(run, "z" .. l, adds_bias and z + net["b" .. l] or z)
+    a = in_layer(run.variant, l).activates == false and z or core.activate(z, activation)
     a = keep(run, "a" .. l, core.has(net, "mask" .. l) and a * net["mask" .. l] or a)
   end
 end

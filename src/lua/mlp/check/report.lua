@@ -22,7 +22,7 @@ local function side_by_side(answer, right)
   local own, lines, room = answer.matrix, {}, screen.width() - 11
   local digits = 6
   for _, cell in ipairs(select(2, answers.compare(answer, { right }))) do
-    local is_there = cell.row <= right.rows and cell.col <= right.cols
+    local is_there = cell.row <= right.rows and cell.col <= right.cols and cell.value ~= 0
     digits = is_there and format.number(cell.value) == format.number(right[cell.row][cell.col]) and 10
       or digits
   end
@@ -91,20 +91,23 @@ local function advice(sheet, diagnosis)
     local l = diagnosis.layer or 0
     local parts =
       { l = l, n = l + 1, L = sheet.problem.depth, factor = format.number(diagnosis.factor or 1, 4) }
+    local mistake = diagnosis.mistake
+    local of_update = first:find "^[Wb]" and mistake.story_of_update
+    parts.lr = format.number(sheet.problem.ready.lr)
     story = ("The mistake (%s): %s"):format(
-      diagnosis.mistake.name,
-      (diagnosis.mistake.story:gsub("%$(%a+)", parts))
+      mistake.name,
+      ((of_update or mistake.story):gsub("%$(%a+)", parts))
     )
-    for i, name in ipairs(diagnosis.mistake.formulas) do
+    for i, name in ipairs(of_update and {} or mistake.formulas) do
       wanted[i] = name:gsub("%$(%a+)", parts)
     end
   elseif not table.concat(sheet.verdicts):find "wrong" then
     story = "Write at least two significant digits, and carry more through the steps than you hand in."
-  elseif own and own.rows * own.cols ~= right.rows * right.cols then
+  elseif own and (own.rows ~= right.rows or own.cols ~= right.cols) then
     story = "Start with the shape: a row for each sample, and W and dW are inputs × outputs."
   else
-    story = "No known mistake gives your numbers, so look for a slip in the arithmetic. At the prompt, "
-      .. "why shows it for any element."
+    story = "No known mistake gives your numbers, so look for a slip in the arithmetic. Once step has run "
+      .. "this iteration, why shows it for any element."
   end
   wanted[#wanted + 1] = first
   return block.append(

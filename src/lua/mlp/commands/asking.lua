@@ -60,7 +60,8 @@ define {
   ---@param call mlp.Call
   run = function(call)
     local dbg = Call.debugger()
-    local fields = call:required_word():gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
+    local fields =
+      call:required_word():gsub("δ", "delta"):gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
     fields = fields
       :gsub("−", "-")
       :gsub("=%s*%[([-+%d.eE,;%s]+)%]", function(cells) -- as matrices are printed
@@ -95,6 +96,21 @@ for _, question in ipairs {
     end,
   }
 end
+
+define {
+  name = "worked",
+  usage = "worked FILE",
+  summary = "Writes the next iteration as a worked solution, in .md or .tex.",
+  example = "worked key.tex",
+  takes_path = true,
+  ---@param call mlp.Call
+  run = function(call)
+    local net, path = core.preview(Call.debugger()), call:required_word()
+    local bare = core.copy(net, true)
+    bare:worked(net.a0, net.y, path)
+    call:say("wrote " .. format.printable(path))
+  end,
+}
 
 ---Splits "WHAT log FILE", in which each part may be missing.
 ---@param text string
@@ -151,6 +167,14 @@ local function plot_subject(call, what)
     return dbg, #dbg.watches > 0 and dbg.watches or core.fail "nothing is watched; try watch W1[1,2]"
   elseif word and core.is_quantity(word) and scope.get(word) == nil then
     return Call.debugger(), { what }
+  elseif word and (word == "loss" or is_figure_of_net(word)) then
+    local in_lua = word == "loss" and "history:plot(" or ('net:plot("%s", '):format(word)
+    core.fail(
+      (
+        'after %s, plot takes log and a file such as a.png or "my slide.pdf"; for options '
+        .. 'write %s"a.png", {title = ...})'
+      ):format(word, in_lua)
+    )
   end
   return (call:expression(what)())
 end
@@ -173,6 +197,8 @@ define {
       subject:plot(path, { log = log, names = names })
     elseif kind == "net" then
       subject:plot(is_figure_of_net(what) and what or "diagram", path, { log = log or nil })
+    elseif kind == "results" then
+      subject:plot(nil, path, { log = log })
     elseif kind == "data" then
       subject:plot(path, { log = log })
     elseif kind == "table" or kind == "matrix" then

@@ -185,7 +185,7 @@ function report.text(sweep, rows)
       and ("… %s more; results:summary() has all"):format(format.count(#all_groups - #groups))
     or nil
   lines[#lines + 1] = #constants > 0
-      and format.wrap(table.concat(constants, ", "), screen.width(), "in all: ")
+      and format.wrap(table.concat(constants, ", "), screen.width(), "in every trial: ")
     or nil
   return table.concat(block.append(lines, failure_lines), "\n")
 end

@@ -92,4 +92,25 @@ function summary.groups(sweep, rows)
   return groups
 end
 
+---The groups as flat rows.
+---@param sweep mlp.Sweep
+---@param rows table[]
+---@return string[] columns
+---@return table[] rows
+function summary.as_table(sweep, rows)
+  local columns, lines, names = summary.group_names(sweep), {}, summary.value_names(sweep, rows)
+  table.move({ "trials run", "trials failed" }, 1, 2, #columns + 1, columns)
+  for _, name in ipairs(names) do
+    table.move({ name .. " mean", name .. " sd" }, 1, 2, #columns + 1, columns)
+  end
+  for i, group in ipairs(summary.groups(sweep, rows)) do
+    lines[i] = group.params
+    lines[i]["trials run"], lines[i]["trials failed"] = group.trials, group.failed
+    for _, name in ipairs(names) do
+      lines[i][name .. " mean"], lines[i][name .. " sd"] = group.mean[name], group.deviation[name]
+    end
+  end
+  return columns, lines
+end
+
 return summary

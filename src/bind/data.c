@@ -207,6 +207,7 @@ static int describe(lua_State *L) {
     bind_set_integer(L, "rows", data->rows);
     bind_set_integer(L, "columns", table->column_count);
     bind_set_integer(L, "inputs", table->inputs);
+    bind_set_integer(L, "features", table->features);
     bind_set_integer(L, "classes",
                      table->classifies ? table->columns[table->targets[0]].values.count : 0);
     bind_set_integer(L, "image_height", table->image_height);
@@ -261,12 +262,15 @@ static int describe_column(lua_State *L) {
     return 1;
 }
 
+/* (data, column [, the only row]) */
 static int column(lua_State *L) {
     const mlp_data *data = data_at(L, 1);
     const mlp_column *column = column_at(L, data);
+    size_t only = (size_t)luaL_optinteger(L, 3, 0), first = only ? only - 1 : 0;
+    size_t end = only && only < data->rows ? only : data->rows;
     bind_push_words(L, &column->values, column->role == MLP_TARGET);
-    lua_createtable(L, (int)data->rows, 0);
-    for (size_t row = 0; row < data->rows; row++) {
+    lua_createtable(L, only ? 1 : (int)data->rows, 0);
+    for (size_t row = first; row < end; row++) {
         double cell = mlp_data_cell(data, column->cells, row);
         if (column->is_text && isnan(cell))
             lua_pushboolean(L, false);
@@ -276,7 +280,7 @@ static int column(lua_State *L) {
             bind_push_label(L, cell);
         else
             lua_pushnumber(L, cell);
-        lua_rawseti(L, -2, (lua_Integer)row + 1);
+        lua_rawseti(L, -2, (lua_Integer)(row - first) + 1);
     }
     return 1;
 }

@@ -335,7 +335,7 @@ describe("check on a textbook's problem", function()
   end)
 
   it("writes the same worked solution from the prompt as from Lua", function()
-    support.session 'demo;\nworked a.md\nnet:worked(x, y, "b.md")\ncheck δ2 = {0.121, -0.0396}'
+    support.session 'demo;\nworked a.md\nnet:worked(x, y, "b.md")\ncheck δ2 = {0.121, -0.0396} loss=0.24'
     assert.equal(support.read(support.path "b.md"), support.read(support.path "a.md"))
   end)
 end)

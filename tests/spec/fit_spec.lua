@@ -84,6 +84,15 @@ describe("the encoding", function()
     fails(function() net:predict { mass = 3, wings = 1, island = "north" } end, "'wing'", "'wings'")
   end)
 
+  it("takes a row of the data by name, and asks for false in place of nil", function()
+    for _, i in ipairs { 1, 11, 13, 60 } do
+      assert.is_true(net:predict(data):slice(i, i) == net:predict(data:row(i)))
+    end
+    fails(function() data:row(61) end, "1 to 60")
+    fails(function() net:predict { 3.5, nil, 0 } end, "nil for 'wing'", "false")
+    contains(tostring(data), "5 inputs from 3 columns")
+  end)
+
   it("gives labels back as they were written", function()
     assert.same(data:column "kind", net:classify(data))
     for _, labels in ipairs { { "B", "M" }, { -1, 1 }, { 2, 4 }, { 3, 4, 5, 6, 7, 8 } } do

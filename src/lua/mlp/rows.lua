@@ -12,12 +12,14 @@ local UNSEEN = "column '%s' has a category that the net has not seen ('%s', row 
 ---@param row any
 ---@return boolean
 local function has_words(row)
+  local count = 0
   for key, value in pairs(type(row) == "table" and row or {}) do
     if type(key) == "string" or type(value) == "string" or value == false then
       return true
     end
+    count = count + 1
   end
-  return false
+  return count > 0 and count < #row -- a nil, which is meant as a gap
 end
 
 ---@param record any
@@ -55,6 +57,8 @@ end
 local function as_number(net, feature, j, cell)
   if cell == false or cell ~= cell then
     return 0 / 0
+  elseif cell == nil then
+    core.fail(("a row has nil for '%s'; give false for a gap"):format(feature.name))
   elseif not feature.categories then
     return types.check(types.number, ("'%s'"):format(feature.name), cell)
   end

@@ -8,6 +8,7 @@ local suggest = require "mlp.suggest"
 ---@field choices? string[] the strings among its values
 ---@field tidy? fun(value: any): any what is passed on, such as the integer 100 for 1e2
 ---@field item? mlp.Type for a list
+---@field hints? table<string, string> remedies for values that people try
 
 local types = {}
 
@@ -114,14 +115,20 @@ types.matrix = types.new("a matrix or a table of numbers", function(value)
 end)
 
 ---@param names string[]
+---@param hints? table<string, string>
 ---@return mlp.Type
-function types.choice(names)
+function types.choice(names, hints)
   local is_named = {}
   for _, name in ipairs(names) do
     is_named[name] = true
   end
   local wanted = #names == 1 and ('"%s"'):format(names[1]) or "one of " .. table.concat(names, ", ")
-  return { wanted = wanted, choices = names, accepts = function(value) return is_named[value] end }
+  return {
+    wanted = wanted,
+    choices = names,
+    hints = hints,
+    accepts = function(value) return is_named[value] end,
+  }
 end
 
 ---@param item mlp.Type
@@ -176,6 +183,9 @@ function types.check(kind, name, value)
     for i, item in ipairs(value) do
       types.check(kind.item, ("%s[%d]"):format(name, i), item)
     end
+  end
+  if kind.hints and kind.hints[value] then
+    core.fail(("%s cannot be %s; %s"):format(name, types.quote(value), kind.hints[value]))
   end
   local nearest = kind.choices and suggest.nearest(value, kind.choices)
   if nearest then

@@ -203,6 +203,25 @@ define {
 }
 
 define {
+  name = "data:row",
+  params = { { "i", types.count } },
+  summary = "The cells of row i by column name, as predict and classify take them.",
+  example = READ_EXAMPLE .. "data:row(1)",
+  ---@param data mlp.Data
+  ---@param i integer
+  run = function(data, i)
+    if i > #data then
+      core.fail(("the data has no row %d; its rows are 1 to %d"):format(i, #data))
+    end
+    local cells = {}
+    for j, each in ipairs(data.columns) do
+      cells[each.name] = core.column(data, j, i)[1]
+    end
+    return cells
+  end,
+}
+
+define {
   name = "data:split",
   params = { { "fraction", types.fraction } },
   options = {

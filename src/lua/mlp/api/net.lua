@@ -140,7 +140,7 @@ define {
     { "loss", types.choice(core.loss_names), "cross_entropy for a softmax output, and otherwise mse." },
     {
       "optimizer",
-      types.choice(core.optimizers),
+      types.choice(core.optimizers, { momentum = 'use "sgd" with momentum = 0.9' }),
       "Each as torch.optim defines it. Momentum is an option of sgd.",
       default = "sgd",
     },

@@ -161,7 +161,16 @@ end
 
 define {
   name = "net:plot",
-  params = { { "kind", types.choice { "diagram", "boundary", "weights", "gradients", "confusion" } }, PATH },
+  params = {
+    {
+      "kind",
+      types.choice(
+        { "diagram", "boundary", "weights", "gradients", "confusion" },
+        { loss = "use history:plot, on what train returns" }
+      ),
+    },
+    PATH,
+  },
   options = {
     {
       "data",

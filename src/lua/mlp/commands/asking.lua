@@ -60,8 +60,11 @@ define {
   ---@param call mlp.Call
   run = function(call)
     local dbg = Call.debugger()
-    local fields =
-      call:required_word():gsub("δ", "delta"):gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
+    local fields = call
+      :required_word()
+      :gsub("δ", "delta")
+      :gsub("([%d}]) +(%a[%w%[%],]*%s*=)", "%1, %2")
+      :gsub("([%a_][%w_]*%[[][%d,%s]*%])(%s*=%f[^=])", '["%1"]%2')
     fields = fields
       :gsub("−", "-")
       :gsub("=%s*%[([-+%d.eE,;%s]+)%]", function(cells) -- as matrices are printed

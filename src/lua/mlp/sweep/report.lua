@@ -174,7 +174,7 @@ function report.text(sweep, rows)
     values[i] = value_column(name, groups)
   end
   if failed > 0 then
-    values[#values + 1] = column(
+    labels[#labels + 1] = column(
       "failed",
       groups,
       function(group) return group.failed > 0 and ("%d of %d"):format(group.failed, group.trials) or "" end

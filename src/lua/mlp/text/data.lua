@@ -102,8 +102,9 @@ end
 ---@return string
 function text.summary(data)
   local about = core.describe_data(data)
-  local pieces =
-    { "data  " .. format.counted(about.rows, "row"), format.counted(about.inputs, "input"), about.format }
+  local inputs = format.counted(about.inputs, "input")
+    .. (about.features == about.inputs and "" or " from " .. format.counted(about.features, "column"))
+  local pieces = { "data  " .. format.counted(about.rows, "row"), inputs, about.format }
   local lines = { format.fill(pieces, "   ", screen.width(), "      ") }
   lines[2] = about.image_width > 0
       and ("  images of %d×%d pixels, 0 to 255"):format(about.image_height, about.image_width)

@@ -47,13 +47,15 @@ endfunction()
 function(compile_per_type source name isa vector_bytes tiny_isa)
   foreach(bits 32 64)
     set(target mlp_${name}_${isa}_${bits})
+    string(REPLACE REAL_BITS ${bits} bytes ${vector_bytes})
+    math(EXPR bytes ${bytes})
     add_library(${target} OBJECT src/kernel/${source})
     target_link_libraries(${target} PRIVATE mlp_base)
     target_compile_options(${target} PRIVATE ${ARGN})
     if(MLP_SANITIZE AND source STREQUAL tiny.c) # optimizing its checks would take minutes
       target_compile_options(${target} PRIVATE -O0)
     endif()
-    target_compile_definitions(${target} PRIVATE REAL_BITS=${bits} VECTOR_BYTES=${vector_bytes}
+    target_compile_definitions(${target} PRIVATE REAL_BITS=${bits} VECTOR_BYTES=${bytes}
       ISA_HEADER="isa_${isa}.h" KERNEL_TABLE=${target} ITERATE=mlp_iterate_${tiny_isa}_${bits})
     set_property(GLOBAL APPEND PROPERTY libmlp_objects $<TARGET_OBJECTS:${target}>)
   endforeach()

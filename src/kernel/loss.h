@@ -43,8 +43,8 @@ INLINE loss_element categorical_cross_entropy(vec z, vec a, vec y) {
 /* Every loss that works element by element, which with softmax cross-entropy does not. */
 #define EACH_LOSS(X)                                                                               \
     X(MLP_MSE, squared_error)                                                                      \
-    X(MLP_HALF_SSE, squared_error)                                                                 \
     X(MLP_MAE, absolute_error)                                                                     \
+    X(MLP_HALF_SSE, squared_error)                                                                 \
     X(MLP_HUBER, huber)                                                                            \
     X(MLP_CROSS_ENTROPY, binary_cross_entropy)
 

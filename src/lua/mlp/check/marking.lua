@@ -53,7 +53,6 @@ local function give_verdicts(sheet)
   end
 end
 
----@type table<table, fun(): string>
 ---The answers with those turned over that only fit that way, or nil if there are none.
 ---@param sheet mlp.Sheet
 ---@param given table

@@ -52,8 +52,8 @@ function(compile_per_type source name isa vector_bytes tiny_isa)
     add_library(${target} OBJECT src/kernel/${source})
     target_link_libraries(${target} PRIVATE mlp_base)
     target_compile_options(${target} PRIVATE ${ARGN})
-    if(MLP_SANITIZE AND source STREQUAL tiny.c) # optimizing its checks would take minutes
-      target_compile_options(${target} PRIVATE -O0)
+    if(MLP_SANITIZE MATCHES address) # optimizing the checks of unrolled code would take minutes
+      target_compile_options(${target} PRIVATE -Og -g1 -fno-sanitize-address-use-after-scope)
     endif()
     target_compile_definitions(${target} PRIVATE REAL_BITS=${bits} VECTOR_BYTES=${bytes}
       ISA_HEADER="isa_${isa}.h" KERNEL_TABLE=${target} ITERATE=mlp_iterate_${tiny_isa}_${bits})
